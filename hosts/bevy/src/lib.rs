@@ -69,3 +69,8 @@ pub use schedule::WayworldSystems;
 #[cfg(all(doctest, feature = "_tests"))]
 #[doc = include_str!("../../../docs/bevy.md")]
 struct Manual;
+
+/// Runs those of the last release's manual too.
+#[cfg(all(doctest, feature = "_tests"))]
+#[doc = include_str!("../../../api/manual/bevy.md")]
+struct ReleasedManual;

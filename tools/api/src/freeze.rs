@@ -20,16 +20,20 @@ const EXAMPLES: [(&str, &str); 4] = [
 pub(crate) fn freeze(release: &Path, frozen: &Path) -> Result<()> {
     let surface = Surface::read(&release.join("api"))?;
     let mut programs = "# The code in the last release's manual\n".to_owned();
+    // These need Bevy to build, so the plugin's own tests run them.
+    let mut bevy_programs = programs.clone();
     let mut names = BTreeSet::new();
     for path in tracked_files(release, &["README.md", "docs/*.md"])?.lines() {
         let text = read(release.join(path))?;
         names.extend(surface.shown(path.trim_start_matches("docs/"), &text));
         let blocks = Page::parse(&text).blocks;
         if !blocks.is_empty() {
-            programs += &format!("\n## {path}\n\n{}", blocks.join("\n"));
+            let file = if path == "docs/bevy.md" { &mut bevy_programs } else { &mut programs };
+            *file += &format!("\n## {path}\n\n{}", blocks.join("\n"));
         }
     }
     fs::write(frozen.join("programs.md"), programs)?;
+    fs::write(frozen.join("bevy.md"), bevy_programs)?;
     fs::write(frozen.join("names.txt"), Vec::from_iter(names).join("\n") + "\n")?;
 
     for (folder, name) in EXAMPLES {

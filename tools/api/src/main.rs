@@ -1,4 +1,4 @@
-//! Keeps the files in `api` true. `docs/stability.md` says what they are for.
+//! Keeps the files in `api` true. `.ci/api` runs it, and `docs/stability.md` says what they are for.
 //!
 //! - With no argument, it fails if a listing differs from the code, or if a name that the last
 //!   release's manual shows has gone without an upgrade step.

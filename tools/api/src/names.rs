@@ -12,8 +12,17 @@ use crate::rust::CRATES;
 use crate::system::{Result, read};
 
 /// On these pages a bare word is a JSON key or another language's name, and not a Rust item.
-const PAGES_WITHOUT_RUST: [&str; 6] =
-    ["c.md", "cli.md", "csharp.md", "javascript.md", "pack.md", "scenarios.md"];
+const PAGES_WITHOUT_RUST: [&str; 9] = [
+    "c.md",
+    "cli.md",
+    "csharp.md",
+    "godot.md",
+    "javascript.md",
+    "pack.md",
+    "scenarios.md",
+    "unity.md",
+    "unreal.md",
+];
 
 /// The paths of everything in a set of listings.
 pub(crate) struct Surface {

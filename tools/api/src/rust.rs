@@ -1,12 +1,10 @@
-//! The public items of each crate, from rustdoc.
+//! The public items of each crate, from the JSON that `.ci/api` has rustdoc write.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
-use std::process::Command;
 
 use public_api::PublicItem;
 
-use crate::system::{Result, output_of};
+use crate::system::Result;
 
 pub(crate) const CRATES: [&str; 4] =
     ["wayworld", "wayworld-import", "wayworld-viewer", "wayworld-bevy"];
@@ -15,15 +13,11 @@ const UNLISTED: [&str; 5] =
     ["Freeze", "Unpin", "UnwindSafe", "StructuralPartialEq", "TrivialClone"];
 
 pub(crate) fn listings() -> Result<Vec<(&'static str, Vec<String>)>> {
-    let mut cargo = Command::new("cargo");
-    cargo.args(["doc", "--locked", "--no-deps", "--lib"]);
-    output_of(cargo.env("RUSTDOC", std::fs::canonicalize("tools/api/rustdoc")?))?;
     CRATES.into_iter().map(|name| Ok((name, listing(name)?))).collect()
 }
 
 fn listing(name: &str) -> Result<Vec<String>> {
-    let target = PathBuf::from(std::env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()));
-    let json = target.join(format!("doc/{}.json", name.replace('-', "_")));
+    let json = format!("target/api/{}.json", name.replace('-', "_"));
     let api = public_api::Builder::from_rustdoc_json(json).omit_blanket_impls(true).build()?;
     // The methods of a trait follow from its `impl`.
     let is_trait_impl = |line: &str| line.starts_with("impl") && line.contains(" for ");
