@@ -14,10 +14,7 @@ use crate::Desk;
 /// Copies a folder's files to a desk, and lists those with this extension.
 fn copies(folder: &str, extension: &str) -> (Desk, Vec<String>) {
     let (desk, mut names) = (Desk::new(), Vec::new());
-    let Some(data) = std::env::var_os("WAYWORLD_DATA") else {
-        eprintln!("skipped: WAYWORLD_DATA is not set");
-        return (desk, names);
-    };
+    let data = std::env::var_os("WAYWORLD_DATA").expect("set WAYWORLD_DATA to the public files");
     for entry in Path::new(&data).join(folder).read_dir().unwrap().map(Result::unwrap) {
         let name = entry.file_name().into_string().unwrap();
         desk.write(&name, std::fs::read(entry.path()).unwrap());

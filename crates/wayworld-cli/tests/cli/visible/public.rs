@@ -13,9 +13,7 @@ use crate::Desk;
 #[test]
 #[ignore = "slow, and needs WAYWORLD_DATA"]
 fn no_camera_in_a_minecraft_world_sees_a_hole() {
-    let Some(data) = std::env::var_os("WAYWORLD_DATA") else {
-        return eprintln!("skipped: WAYWORLD_DATA is not set");
-    };
+    let data = std::env::var_os("WAYWORLD_DATA").expect("set WAYWORLD_DATA to the public files");
     let (path, desk) = (Path::new(&data).join("anvil/1.19.4/r.0.0.mca"), Desk::new());
     let terrain = wayworld_import::open(&path, &ImportOptions::default()).unwrap();
     let Extent::Areas(areas) = terrain.extent() else { panic!("a region has an edge") };
