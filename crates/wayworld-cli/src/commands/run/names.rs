@@ -49,6 +49,10 @@ impl Names {
             StuckReason::LoadFailed(key) => ("load_failed", format!("{key} could not be loaded")),
             StuckReason::NoHeadway => ("no_headway", "it gets no nearer to its goal".into()),
             StuckReason::TargetGone => ("target_gone", "what it follows is gone".into()),
+            StuckReason::SearchLimit => {
+                ("search_limit", "its search gave up, though there may be a route".into())
+            }
+            StuckReason::SearchFailed => ("search_failed", "its search ended in an error".into()),
             _ => ("unreachable", "its goal is unreachable".into()),
         }
     }
