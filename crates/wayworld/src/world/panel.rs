@@ -51,6 +51,12 @@ impl Panel {
         Ok(())
     }
 
+    /// The character that each further block shows, by namespace.
+    pub(super) fn shown(&self) -> BTreeMap<String, CharacterId> {
+        let blocks = self.blocks.iter();
+        blocks.filter_map(|(namespace, block)| Some((namespace.clone(), block.shown?))).collect()
+    }
+
     /// `count` gives the world's figures, with the total of searches so far. After an error the
     /// other slots are still published.
     pub(super) fn publish(

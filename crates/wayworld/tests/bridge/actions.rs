@@ -178,6 +178,15 @@ fn only_scripts_command_a_scripted_character() {
 }
 
 #[test]
+fn another_machine_cannot_pause_everyone() {
+    let mut game = Game::new(Character::default());
+    assert_eq!(game.order_from(Source::Network, Command::new(PAUSE)), Some(Refusal::Remote));
+    assert!(!game.characters.is_paused());
+    assert_eq!(game.order_from(Source::Script, Command::new(PAUSE)), None);
+    assert!(game.characters.is_paused());
+}
+
+#[test]
 fn a_recorded_move_past_the_limit_is_refused() {
     let mut game = Game::new(Character::default());
     let logged = r#"{"tick": 1, "sequence": 0, "source": "ui",

@@ -230,7 +230,7 @@ pub extern "C" fn ww_world_set_controlled(world: WwWorld, character: WwCharacter
     world.change_all(|stamp| Ok(CharacterChange::SetControlled(stamp.take_maybe(character)?)))
 }
 
-/// Sets who is shown, if anyone, in a block from `ww_builder_add_character_slots`. No save holds it.
+/// Sets who is shown, if anyone, in a block from `ww_builder_add_character_slots`.
 /// Optional: `character`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_world_show_character(

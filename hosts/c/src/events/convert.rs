@@ -203,6 +203,7 @@ fn refusal(reason: Refusal) -> WwRefusal {
         Refusal::Cooldown => WwRefusal::Cooldown,
         Refusal::Stamina => WwRefusal::Stamina,
         Refusal::Mana => WwRefusal::Mana,
+        Refusal::Remote => WwRefusal::Remote,
         Refusal::Dead => WwRefusal::Dead,
         Refusal::Blocked => WwRefusal::Blocked,
         Refusal::Paused => WwRefusal::Paused,

@@ -146,4 +146,6 @@ pub enum WwRefusal {
     NoSubject,
     /// The payload is missing, of the wrong type or out of range.
     Payload,
+    /// It came from another machine, and only the local player and scripts may pause everyone.
+    Remote,
 }

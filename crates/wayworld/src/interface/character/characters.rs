@@ -303,6 +303,9 @@ impl Characters {
     }
 
     fn order_pause(&mut self, order: &Stamped, events: &mut Events) -> Result<(), Refusal> {
+        if order.source() == Source::Network {
+            return Err(Refusal::Remote);
+        }
         self.paused = toggled(self.paused, order)?;
         events.push(CharacterEvent::PauseSet { paused: self.paused });
         Ok(())

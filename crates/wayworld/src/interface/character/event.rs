@@ -97,4 +97,6 @@ pub enum Refusal {
     NoSubject,
     /// The payload is missing, of the wrong type or out of range.
     Payload,
+    /// It came from another machine, and only the local player and scripts may pause everyone.
+    Remote,
 }

@@ -63,6 +63,7 @@ impl World {
             surroundings: surroundings.into_iter().flatten().collect(),
             characters: actors.characters.clone(),
             character_agents: actors.agents.iter().map(|(&one, &other)| (one, other)).collect(),
+            shown_characters: self.panel.shown(),
             next_command_sequence: actors.queue.next_sequence(),
             watchers: self.watchers().collect(),
             next_watcher_serial: self.watchers.next_serial,

@@ -40,6 +40,9 @@ pub(crate) struct SaveContents {
     pub(super) surroundings: BTreeMap<u32, Surroundings>,
     pub(super) characters: Characters,
     pub(super) character_agents: Vec<(CharacterId, AgentId)>,
+    /// By the namespace of the slots that show them.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) shown_characters: BTreeMap<String, CharacterId>,
     pub(super) next_command_sequence: u64,
     pub(super) watchers: Vec<(WatcherId, Watch)>,
     pub(super) next_watcher_serial: u64,

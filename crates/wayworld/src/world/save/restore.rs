@@ -9,6 +9,7 @@ use super::records::{carry_over, carry_over_shapes};
 use super::translation::Translation;
 use super::{Adjusted, Save};
 use crate::crowd::Crowd;
+use crate::interface::character::CharacterSlots;
 use crate::navigation::bake::Layout;
 use crate::navigation::search::ProfileId;
 use crate::scenery::props::{PropChange, PropState, Props};
@@ -92,6 +93,12 @@ pub(crate) fn restore_world(builder: &WorldBuilder, save: &SaveContents) -> Resu
     world.actors = Actors::new(save.characters.clone(), world.navigator.mark);
     world.actors.agents.extend(save.character_agents.iter().copied());
     world.actors.queue.set_next_sequence(save.next_command_sequence)?;
+    for (namespace, &character) in &save.shown_characters {
+        // Slots are the builder's, and a server that restores a player's save may have none.
+        if CharacterSlots::new_in(world.schema(), namespace).is_ok() {
+            world.panel.show(namespace, Some(character))?;
+        }
+    }
     world.crowd.is_paused = save.characters.is_paused();
     // The journal starts after the saved edits, so cameras would not hear of those.
     world.sight.source.set_terrain(world.navigator.edited_terrain());
