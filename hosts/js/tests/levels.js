@@ -129,3 +129,15 @@ test("a pick has its bounds and properties", () => {
   assert((world.pickBounds(pick)?.max[1] ?? 0) > 0);
   assert.equal(world.pickVariant(pick), undefined);
 });
+
+test("a body takes the sizes that it isn't given from the level's own", () => {
+  const level = Level.mesh({});
+  level.addTriangles([0, 0, 0, 0, 0, 6, 6, 0, 6, 6, 0, 0], [0, 1, 2, 0, 2, 3], Materials.ground);
+  level.addTriangles([6, 0.8, 0, 6, 0.8, 6, 9, 0.8, 6, 9, 0.8, 0], [0, 1, 2, 0, 2, 3], Materials.ground);
+  const outcomes = [{ swim: true }, { climb: 1 }].map((body) => {
+    const builder = new Builder(level, { allLoaded: true });
+    builder.addBody("scout", body);
+    return builder.build().findPath([3, 0, 3], [7.5, 0.8, 3]).outcome;
+  });
+  assert.deepEqual(outcomes, ["unreachable", "found"]);
+});

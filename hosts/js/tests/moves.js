@@ -47,7 +47,7 @@ test("a body jumps water, or swims it", () => {
   ])) {
     const level = Level.fromRows("..~~..");
     const builder = new Builder(level, { allLoaded: true });
-    builder.addBody("scout", { ...level.body(), ...ways });
+    builder.addBody("scout", ways);
     const world = builder.build();
     const links = world.inspectBakedLinks({ min: [0, 0, 0], max: [5, 0, 0] });
     assert.equal(links.at(0)?.kind, "jump" in ways ? "jump" : undefined);

@@ -1,31 +1,32 @@
 //! The bodies that a world is baked for.
 
 use wayworld::bake::Body;
+use wayworld::terrain::TerrainInfo;
 
 use super::level::WwLevel;
 use crate::boundary::*;
 
-/// The size and reach of a walker, in world units. The defaults suit voxels. `ww_level_body` gives
-/// those that suit a level, such as a human in metres on a mesh.
+/// The size and reach of a walker, in world units. Each number is -1 by default, which takes that
+/// of the level's own body: see `ww_level_body`.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct WwBody {
     pub size: u32,
-    /// The room that it needs above a floor: 2 by default.
+    /// The room that it needs above a floor.
     pub height: f64,
-    /// The room that it needs around a node's centre: 0 by default.
+    /// The room that it needs around a node's centre.
     pub radius: f64,
-    /// The most that a short step may rise: 1 by default.
+    /// The most that a short step may rise.
     pub climb: f64,
-    /// The most that a short step may fall: 3 by default.
+    /// The most that a short step may fall.
     pub drop: f64,
-    /// The steepest surface that it stands on, in degrees: any by default.
+    /// The steepest surface that it stands on, in degrees.
     pub slope: f64,
-    /// The widest gap that it jumps, from lip to lip: none by default.
+    /// The widest gap that it jumps, from lip to lip.
     pub jump: f64,
-    /// The highest that it jumps up: no more than `climb` by default.
+    /// The highest that it jumps up. It steps up as high as `climb` in any case.
     pub jump_height: f64,
-    /// The deepest water that it wades through: none by default.
+    /// The deepest water that it wades through.
     pub wade: f64,
     /// Whether it swims in deeper water.
     pub swim: bool,
@@ -54,23 +55,38 @@ impl From<Body> for WwBody {
     }
 }
 
+/// Stands for a number of the level's own body.
+const LEVELS_OWN: f64 = -1.0;
+
 impl Default for WwBody {
     fn default() -> Self {
-        Body::default().into()
+        Self {
+            height: LEVELS_OWN,
+            radius: LEVELS_OWN,
+            climb: LEVELS_OWN,
+            drop: LEVELS_OWN,
+            slope: LEVELS_OWN,
+            jump: LEVELS_OWN,
+            jump_height: LEVELS_OWN,
+            wade: LEVELS_OWN,
+            ..Body::default().into()
+        }
     }
 }
 
 impl WwBody {
-    pub(super) fn named(self, name: &str) -> Body {
+    pub(super) fn for_level(self, name: &str, level: &TerrainInfo) -> Body {
+        let own = Self::from(Body::for_level(name, level));
+        let or = |given: f64, own: f64| if given == LEVELS_OWN { own } else { given };
         Body::new(name)
-            .with_height(self.height)
-            .with_radius(self.radius)
-            .with_climb(self.climb)
-            .with_drop(self.drop)
-            .with_slope(self.slope)
-            .with_jump(self.jump)
-            .with_jump_height(self.jump_height)
-            .with_wade(self.wade)
+            .with_height(or(self.height, own.height))
+            .with_radius(or(self.radius, own.radius))
+            .with_climb(or(self.climb, own.climb))
+            .with_drop(or(self.drop, own.drop))
+            .with_slope(or(self.slope, own.slope))
+            .with_jump(or(self.jump, own.jump))
+            .with_jump_height(or(self.jump_height, own.jump_height))
+            .with_wade(or(self.wade, own.wade))
             .with_swim(self.swim)
             .with_ladders(self.ladders)
             .with_four_way(self.four_way)
@@ -83,8 +99,9 @@ pub unsafe extern "C" fn ww_body_init(defaults: *mut WwBody, size: usize) {
     init(defaults, size);
 }
 
-/// The body that it is baked for by default, to start one's own from: on a mesh or a scene a human
-/// of height 1.8, radius 0.3, climb 0.45, drop 1 and slope 45, and in Minecraft the player.
+/// The body that it is baked for by default. On a mesh or a scene that is a human of height 1.8,
+/// radius 0.3, climb 0.45, drop 1 and slope 45, and in Minecraft the player. Elsewhere it has height 2,
+/// radius 0, climb 1 and drop 3, and stands on any slope.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_level_body(level: WwLevel, body: *mut WwBody, size: usize) -> WwStatus {
     level.read(|level| {

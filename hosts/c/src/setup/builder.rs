@@ -159,8 +159,8 @@ pub unsafe extern "C" fn ww_builder_add_body(
         if builder.pack.is_some() {
             return Err(invalid("a pack has the bodies that it was baked for"));
         }
-        let bodies = [&builder.bodies[..], &[sized(body)?.named(text(name)?)]].concat();
         let info = builder.terrain.info();
+        let bodies = [&builder.bodies[..], &[sized(body)?.for_level(text(name)?, info)]].concat();
         builder.settings.bake(info, &bodies)?.grid_for(info)?;
         builder.bodies = bodies;
         Ok(())

@@ -28,7 +28,7 @@ export function bake(object: Object3D, options: BakeOptions = {}): World {
   let builder;
   try {
     builder = new Builder(level, { allLoaded: true, ...options.world });
-    if (options.body) builder.addBody("default", { ...level.body(), ...options.body });
+    if (options.body) builder.addBody("default", options.body);
     return builder.build();
   } finally {
     builder?.dispose();
