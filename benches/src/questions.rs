@@ -103,8 +103,7 @@ fn on_meshes() -> Outcome {
             world.find_path(&request, search, &mut path).is_ok()
         });
         row("`hide`, within 5 m", 20, [None; 2], &mut |it, search| {
-            let cost = 5.0 / world.grid().cell();
-            world.hide(walker, it.0, &[ahead(it, 2.0)], cost, search, &mut route).is_ok()
+            world.hide(walker, it.0, &[ahead(it, 2.0)], 5.0, search, &mut route).is_ok()
         });
     }
     Ok(())

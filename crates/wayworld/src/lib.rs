@@ -52,6 +52,7 @@ pub mod world;
 
 pub use base::error::{Error, ErrorKind, Result};
 #[cfg(feature = "threads")]
+pub use base::id::Id;
 pub use base::parallel::Workers;
 pub use base::space;
 #[cfg(feature = "bridge")]

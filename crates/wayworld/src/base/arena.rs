@@ -36,24 +36,6 @@ impl Handle {
     }
 }
 
-/// Gives an id that wraps a [`Handle`] its form as a number.
-macro_rules! as_bits {
-    ($id:ident) => {
-        impl $id {
-            /// The id as one number, for other languages: its index in the low 32 bits.
-            pub const fn to_bits(self) -> u64 {
-                self.0.to_bits()
-            }
-
-            /// The inverse of [`to_bits`](Self::to_bits). Any world takes the result for its own.
-            pub const fn from_bits(bits: u64) -> Self {
-                Self(Handle::from_bits(bits))
-            }
-        }
-    };
-}
-pub(crate) use as_bits;
-
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Entry<T> {
     /// That of the value's handle or, in a vacant entry, of the next value's.

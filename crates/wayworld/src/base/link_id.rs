@@ -1,8 +1,7 @@
 //! The handle of a link. It is defined here, below `graph`, because streaming events name links.
 
-use serde::{Deserialize, Serialize};
-
-use super::arena::{Handle, as_bits};
+use super::arena::Handle;
+use super::id::{Id, kind};
 use super::space::hash::{mix, mix_at};
 use super::space::{Mark, Place};
 
@@ -11,9 +10,7 @@ const BAKED_JUMP: u32 = u32::MAX;
 const BAKED_LADDER: u32 = u32::MAX - 1;
 
 /// A link that has been added.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct LinkId(pub(crate) Handle);
-as_bits!(LinkId);
+pub type LinkId = Id<kind::Link>;
 
 impl LinkId {
     /// What a crowd queues by at a link that the bake has found. Users never see one. It comes from
@@ -21,7 +18,7 @@ impl LinkId {
     pub(crate) fn of_baked(is_ladder: bool, ends: [Place; 2]) -> Self {
         let hash = ends.iter().fold(0, |hash, at| mix(mix_at(hash, at.x, at.z) ^ at.y as u64));
         let index = if is_ladder { BAKED_LADDER } else { BAKED_JUMP };
-        Self(Handle { index, generation: hash as u32, mark: Mark::NONE })
+        Self::new(Handle { index, generation: hash as u32, mark: Mark::NONE })
     }
 
     pub(crate) fn is_baked_jump(self) -> bool {

@@ -4,6 +4,7 @@ pub(crate) mod arena;
 pub(crate) mod backoff;
 pub(crate) mod best_first;
 pub(crate) mod error;
+pub(crate) mod id;
 pub(crate) mod job;
 pub(crate) mod link_id;
 pub(crate) mod parallel;

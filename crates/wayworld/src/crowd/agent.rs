@@ -2,25 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::arena::{Handle, as_bits};
+use crate::base::id::{Id, kind};
 use crate::base::setters::setters;
 use crate::base::space::{Location, Place, RegionKey};
 use crate::navigation::graph::{DoorId, Keys};
 use crate::navigation::search::{Goal, Walker};
 
 /// An agent of a crowd.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct AgentId(pub(crate) Handle);
-
-as_bits!(AgentId);
-
-impl AgentId {
-    /// A small number that no other living agent has, for the host's own arrays. Until one is
-    /// removed, agents are numbered from 0 in the order of spawning.
-    pub const fn index(self) -> usize {
-        self.0.index as usize
-    }
-}
+pub type AgentId = Id<kind::Agent>;
 
 /// Something that stands on a node. Occupants sort in the order of these variants, then by id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

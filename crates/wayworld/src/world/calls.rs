@@ -5,7 +5,7 @@ use super::net::{Delta, Proposal, RemoteAgent};
 use super::recording::{Call, Recording};
 use super::save::Adjustment;
 use super::{Event, Role, Watch, WatcherId, World};
-use crate::base::space::{Bounds, Place, RegionKey};
+use crate::base::space::{Bounds, Place, Placement, RegionKey};
 use crate::crowd::{Agent, AgentId, Clock, Crowd, GroupOrder, Occupant, Order};
 use crate::interface::bridge::{CommandSender, Reader, Schema, Slot, SlotValue, Source, Value};
 use crate::interface::character::{Character, CharacterChange, CharacterId, Characters};
@@ -121,8 +121,8 @@ impl World {
         self.navigator.add_obstacle(obstacle)
     }
 
-    /// Gives an obstacle another transform.
-    pub fn move_obstacle(&mut self, id: ObstacleId, to: impl Into<Transform>) -> Result<()> {
+    /// Gives an obstacle another position, or a whole transform.
+    pub fn move_obstacle(&mut self, id: ObstacleId, to: impl Placement) -> Result<()> {
         self.navigator.move_obstacle(id, to)
     }
 
@@ -136,8 +136,8 @@ impl World {
         self.navigator.add_part(part)
     }
 
-    /// Gives a part another transform.
-    pub fn move_part(&mut self, id: PartId, to: impl Into<Transform>) -> Result<()> {
+    /// Gives a part another position, or a whole transform.
+    pub fn move_part(&mut self, id: PartId, to: impl Placement) -> Result<()> {
         self.navigator.move_part(id, to)
     }
 
@@ -452,7 +452,6 @@ impl World {
     }
 
     /// Has every tick publish a character, such as a party member, in a further block of slots.
-    /// No save holds this choice.
     ///
     /// # Errors
     /// The character has been despawned, or the builder was given no

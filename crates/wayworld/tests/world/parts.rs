@@ -2,12 +2,12 @@
 
 use wayworld::bake::BakeSettings;
 use wayworld::character::{Character, CharacterChange, CharacterSlots, Pool, Vital};
-use wayworld::graph::{Block, Door, DoorState};
+use wayworld::graph::{Block, Door, DoorState, Link, LinkKind, Obstacle};
 use wayworld::search::{Outcome, Request, Route, Search};
-use wayworld::space::{Lattice, Place, RegionKey};
+use wayworld::space::{Lattice, Place, RegionKey, Transform};
 use wayworld::stream::{InterestSettings, ObserverKind, StreamSettings};
 use wayworld::terrain::{MaterialId, TileMap};
-use wayworld::world::{Event, Feed, Recording, Replayed, Role, Watch, WorldBuilder};
+use wayworld::world::{Event, Feed, Recording, Replayed, Role, Save, Watch, WorldBuilder};
 use wayworld::{Edit, NavigatorSettings, Trip, World};
 
 use crate::tiles;
@@ -129,6 +129,25 @@ fn a_further_block_of_slots_shows_a_party_member() {
     assert_eq!(shown(&mut world), 0);
 }
 
+#[test]
+fn a_save_holds_who_a_further_block_shows() {
+    let plain = || tiles(&[".."], Lattice::Square);
+    let with_party = || plain().with_slots(CharacterSlots::provider_in("party.first", 4096));
+    let mut world = with_party().build().unwrap();
+    let wounded = Character::default().with_vital(Vital::Health, Pool::full(80).with_current(35));
+    let member = world.spawn_character(wounded, None).unwrap();
+    world.show_character("party.first", Some(member)).unwrap();
+    let save = Save::from_bytes(&world.save().unwrap().to_bytes().unwrap()).unwrap();
+
+    let mut restored = with_party().restore(&save).unwrap();
+    let health = restored.schema().slot::<i64>("party.first.player_health_current").unwrap();
+    let mut reader = restored.reader();
+    restored.tick();
+    reader.update();
+    assert_eq!(reader.get(health).unwrap(), 35);
+    assert!(plain().restore(&save).unwrap().characters().get(member).is_ok());
+}
+
 #[cfg(feature = "folder")]
 #[test]
 fn a_run_that_is_recorded_to_a_file_plays_up_to_its_last_whole_tick() {
@@ -152,4 +171,37 @@ fn a_run_that_is_recorded_to_a_file_plays_up_to_its_last_whole_tick() {
     bytes[inside_an_earlier_tick] ^= 1;
     assert!(Recording::from_bytes(&bytes).is_err());
     assert!(builder().with_recording_to("", folder.path()).build().is_err());
+}
+
+#[test]
+fn a_link_with_no_cost_of_its_own_is_taken_only_if_it_is_quicker() {
+    let floor = ["................."; 3];
+    for (kind, cost, is_taken) in [
+        (LinkKind::Ladder, 32.0, false),
+        (LinkKind::Jump, 16.0, false),
+        (LinkKind::Lift, 16.0, false),
+        (LinkKind::Teleport, 1.0, true),
+    ] {
+        let mut world = tiles(&floor, Lattice::Square).build().unwrap();
+        let link = world.add_link(Link::new(kind, [0, 0, 0], [16, 0, 0])).unwrap();
+        assert_eq!(world.link(link).unwrap().cost(), cost);
+        world.tick();
+        let (mut search, mut route) = <(Search, Route)>::default();
+        let request = Request::new([0, 0, 1], [16, 0, 1]).with_exact(true);
+        assert_eq!(world.find_route(&request, &mut search, &mut route), Ok(Outcome::Found));
+        assert_eq!(!route.usages().is_empty(), is_taken, "{kind:?}");
+    }
+}
+
+#[test]
+fn what_is_moved_to_a_bare_position_keeps_its_rotation_and_scale() {
+    let mut world = tiles(&["........"; 8], Lattice::Square).build().unwrap();
+    let turned = |at| Transform::at(at).with_degrees([0.0, 30.0, 0.0]).with_scale([2.0; 3]);
+    let (from, to) = ([2.0, 1.0, 2.0], [5.0, 1.0, 5.0]);
+    let obstacle = Obstacle::cuboid([1.0; 3]).with_transform(turned(from));
+    let obstacle = world.add_obstacle(obstacle).unwrap();
+    world.move_obstacle(obstacle, to).unwrap();
+    assert_eq!(world.obstacle(obstacle).unwrap().transform(), turned(to));
+    world.move_obstacle(obstacle, Transform::at(from)).unwrap();
+    assert_eq!(world.obstacle(obstacle).unwrap().transform(), Transform::at(from));
 }

@@ -95,7 +95,10 @@ fn open_ground_takes_one_leg_and_a_link_keeps_its_ends() {
     let mut world = tiles(&[".#."], Lattice::Square).build().unwrap();
     let (from, to) = ([0.1, 0.0, 0.2], [2.9, 0.0, 0.8]);
     let link = world.add_link(Link::new(LinkKind::Jump, from, to)).unwrap();
-    assert_eq!(world.link(link), Ok(Link::new(LinkKind::Jump, [0, 0, 0], [2, 0, 0])));
+    assert_eq!(
+        world.link(link),
+        Ok(Link::new(LinkKind::Jump, [0, 0, 0], [2, 0, 0]).with_cost(2.0))
+    );
     world.tick();
     let waypoints = vec![from, [0.5, 0.0, 0.5], [2.5, 0.0, 0.5], to];
     assert_eq!(path(&world, &Request::new(from, to)), Ok(waypoints));

@@ -35,7 +35,8 @@ pub struct WwLink {
     pub from: WwPlace,
     /// Where it ends.
     pub to: WwPlace,
-    /// In cells: 1 by default.
+    /// In cells. With -1, the default, a ladder costs twice its length, a teleport 1, and any other
+    /// kind its length.
     pub cost: f64,
     /// It is for profiles that may use one of these layers: all by default.
     pub layers: u32,
@@ -76,9 +77,11 @@ impl From<Link> for WwLink {
     }
 }
 
+const BY_LENGTH: f64 = -1.0;
+
 impl Default for WwLink {
     fn default() -> Self {
-        Link::new(LinkKind::Ladder, [0; 3], [0; 3]).into()
+        Self { cost: BY_LENGTH, ..Link::new(LinkKind::Ladder, [0; 3], [0; 3]).into() }
     }
 }
 
@@ -127,7 +130,7 @@ unsafe fn add_link(
             WwLinkKind::Custom => LinkKind::Custom(raw.custom),
         };
         let link = Link::new(kind, from, to)
-            .with_cost(raw.cost)
+            .when(raw.cost != BY_LENGTH, |link| link.with_cost(raw.cost))
             .with_two_way(raw.two_way)
             .with_layers(Layers::from_bits(raw.layers))
             .with_finish_by_game(raw.finish_by_game)

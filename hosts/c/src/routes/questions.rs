@@ -118,8 +118,8 @@ pub unsafe extern "C" fn ww_search_is_line_clear(
     })
 }
 
-/// The spot within `cost` cells of walking that is farthest from the nearest threat, unless the
-/// walker can't stand at the start. The way there is its last route.
+/// The spot within a walk of `distance` world units that is farthest from the nearest threat,
+/// unless the walker can't stand at the start. The way there is its last route.
 /// Optional: `walker`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_search_flee(
@@ -127,7 +127,7 @@ pub unsafe extern "C" fn ww_search_flee(
     from: WwVector,
     threats: *const WwVector,
     threats_count: usize,
-    cost: f64,
+    distance: f64,
     walker: WwWalker,
     end: *mut WwVector,
     found: *mut bool,
@@ -137,7 +137,7 @@ pub unsafe extern "C" fn ww_search_flee(
             asker.walker(walker),
             from,
             &arrays(slice(threats, threats_count)?),
-            cost,
+            distance,
             search,
             route,
         )?;
@@ -145,7 +145,7 @@ pub unsafe extern "C" fn ww_search_flee(
     })
 }
 
-/// The cheapest spot within `cost` cells on which no threat can see the walker, if any. The way
+/// The cheapest spot within `distance` on which no threat can see the walker, if any. The way
 /// there is its last route.
 /// Optional: `walker`.
 #[unsafe(no_mangle)]
@@ -154,7 +154,7 @@ pub unsafe extern "C" fn ww_search_hide(
     from: WwVector,
     threats: *const WwVector,
     threats_count: usize,
-    cost: f64,
+    distance: f64,
     walker: WwWalker,
     end: *mut WwVector,
     found: *mut bool,
@@ -164,7 +164,7 @@ pub unsafe extern "C" fn ww_search_hide(
             asker.walker(walker),
             from,
             &arrays(slice(threats, threats_count)?),
-            cost,
+            distance,
             search,
             route,
         )?;

@@ -127,7 +127,7 @@ pub struct WwQuery {
     pub walker: WwWalker,
     /// For the kinds of goal that have one.
     pub range: f64,
-    /// What `ww_search_find_best` adds to its cost, in cells. It may be negative.
+    /// What `ww_search_find_best` adds to its cost, in world units. It may be negative.
     pub score: f64,
     /// What kind of goal it has.
     pub kind: MaybeUninit<WwGoalKind>,

@@ -29,6 +29,6 @@ pub(crate) use location::Unsnapped;
 pub use location::{Bounds, Location};
 pub(crate) use mark::Mark;
 pub use node_id::NodeId;
-pub use transform::Transform;
+pub use transform::{Placement, Transform};
 pub(crate) use volume::Volume;
 pub use walk_mask::WalkMask;

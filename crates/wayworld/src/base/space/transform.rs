@@ -76,6 +76,24 @@ impl From<[f64; 3]> for Transform {
     }
 }
 
+/// Where something is moved to: a whole [`Transform`], or a position alone.
+pub trait Placement {
+    /// The new transform. What is not given stays as it is in `old`.
+    fn replacing(self, old: Transform) -> Transform;
+}
+
+impl Placement for Transform {
+    fn replacing(self, _: Transform) -> Transform {
+        self
+    }
+}
+
+impl Placement for [f64; 3] {
+    fn replacing(self, old: Transform) -> Transform {
+        Transform { position: self, ..old }
+    }
+}
+
 /// The quaternion of a rotation about a unit axis.
 pub(crate) fn axis_angle([x, y, z]: [f64; 3], radians: f64) -> [f64; 4] {
     let (sin, cos) = libm::sincos(radians / 2.0);

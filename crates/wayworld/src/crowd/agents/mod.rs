@@ -180,7 +180,7 @@ impl Agents {
 
     #[inline]
     pub(crate) fn id_of(&self, index: u32, generation: u32) -> AgentId {
-        AgentId(Handle { index, generation, mark: self.mark })
+        AgentId::new(Handle { index, generation, mark: self.mark })
     }
 
     /// Every state, vacant ones too, and the discs.

@@ -220,7 +220,7 @@ impl Palette {
     }
 
     /// Every kind of terrain, in order.
-    pub fn kinds(&self) -> impl ExactSizeIterator<Item = TerrainKind> + use<> {
+    pub(crate) fn kinds(&self) -> impl ExactSizeIterator<Item = TerrainKind> + use<> {
         (0..self.kinds.len()).map(|index| TerrainKind(index as u8))
     }
 

@@ -4,16 +4,15 @@ use serde::{Deserialize, Serialize};
 
 use super::body_shape::{BodyShape, Clearance};
 use crate::Result;
-use crate::base::arena::{Arena, Handle};
+use crate::base::arena::Arena;
+use crate::base::id::{Id, kind};
 use crate::base::space::hash::FastMap;
 use crate::base::space::{
     Bounds, CHUNK_SIDE, Direction, Lattice, Location, Place, Unsnapped, Volume,
 };
 
 /// A block that is in force.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct BlockId(pub(crate) Handle);
-crate::base::arena::as_bits!(BlockId);
+pub type BlockId = Id<kind::Block>;
 
 /// Exits to close. Long steps that would pass them close too, and a body that is wider than a cell
 /// keeps its radius from a blocked node or side.
@@ -151,7 +150,7 @@ impl BlockBook {
                 None => here.push(Placed { block, count: 1 }),
             }
         }
-        BlockId(self.blocks.insert(whole))
+        BlockId::new(self.blocks.insert(whole))
     }
 
     pub(crate) fn remove(&mut self, id: BlockId) -> Result<Block> {

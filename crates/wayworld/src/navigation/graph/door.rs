@@ -9,14 +9,12 @@ use serde::{Deserialize, Serialize};
 use super::link::check_extra_cost;
 use super::{Volume, turned_box};
 use crate::Result;
-use crate::base::arena::Handle;
+use crate::base::id::{Id, kind};
 use crate::base::setters::{getters, setters};
 use crate::base::space::{Bounds, Column, Direction, Grid, Lattice, Place, Transform};
 
 /// A door that has been added.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct DoorId(pub(crate) Handle);
-crate::base::arena::as_bits!(DoorId);
+pub type DoorId = Id<kind::Door>;
 
 /// A set of up to 64 keys, a bit each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -5,16 +5,15 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{BodyShape, Door, DoorCell, DoorId, Link, LinkCourse, LinkId, Volume};
-use crate::base::arena::{Arena, Handle};
+use crate::base::arena::Arena;
+use crate::base::id::{Id, kind};
 use crate::base::space::hash::FastMap;
 use crate::base::space::{Lattice, Mark, Place};
 use crate::level::terrain::Palette;
 use crate::{Error, Result};
 
 /// A cost that has been painted on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct PaintId(pub(crate) Handle);
-crate::base::arena::as_bits!(PaintId);
+pub type PaintId = Id<kind::Paint>;
 
 /// A cost multiplier on a box of nodes.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -96,7 +95,7 @@ impl Fixtures {
 
     pub(crate) fn add_door(&mut self, door: Door, lattice: Lattice) -> Result<Arc<DoorCell>> {
         door.validate(lattice)?;
-        let cell = Arc::new(DoorCell::new(DoorId(self.doors.next_handle()), door));
+        let cell = Arc::new(DoorCell::new(DoorId::new(self.doors.next_handle()), door));
         self.doors.insert(Arc::clone(&cell));
         for &volume in cell.volumes() {
             let near = self.with_margin(volume);
@@ -232,7 +231,7 @@ impl Fixtures {
 
     pub(crate) fn add_link(&mut self, link: Link) -> Result<LinkId> {
         link.validate()?;
-        let id = LinkId(self.links.insert(link));
+        let id = LinkId::new(self.links.insert(link));
         for (here, there) in [(link.from(), link.to()), (link.to(), link.from())] {
             self.edit_chunks(here.into(), |chunk| {
                 let at = chunk.links.partition_point(|other| other.id <= id);
@@ -255,7 +254,7 @@ impl Fixtures {
     }
 
     pub(crate) fn links(&self) -> impl Iterator<Item = (LinkId, &Link)> {
-        self.links.iter().map(|(handle, link)| (LinkId(handle), link))
+        self.links.iter().map(|(handle, link)| (LinkId::new(handle), link))
     }
 
     pub(crate) fn links_at(&self, place: Place) -> impl Iterator<Item = &LinkEnd> {
@@ -277,7 +276,7 @@ impl Fixtures {
         if !(1.0..=most).contains(&factor) {
             return Err(Error::invalid(format!("a painted cost of {factor} is not 1 to {most}")));
         }
-        let id = PaintId(self.paints.insert(Paint { volume, factor }));
+        let id = PaintId::new(self.paints.insert(Paint { volume, factor }));
         self.edit_chunks(volume, |chunk| chunk.paints.push((id, Paint { volume, factor })));
         Ok(id)
     }

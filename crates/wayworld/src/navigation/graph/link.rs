@@ -40,6 +40,9 @@ pub struct Link {
     pub(crate) from: Place,
     pub(crate) to: Place,
     cost: f64,
+    /// Never set in a world's copy, which has the cost that its length came to.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    costs_by_length: bool,
     two_way: bool,
     layers: Layers,
     #[serde(default, skip_serializing_if = "Unsnapped::is_none")]
@@ -57,8 +60,11 @@ pub struct Link {
 }
 
 impl Link {
-    /// A two-way link that costs 1, for every profile. An end that is a point is snapped when a
-    /// world takes the link, so only [that copy](crate::Navigator::link) has its place.
+    /// A two-way link for every profile. A ladder costs twice its length, a teleport 1 cell, and any
+    /// other kind its length.
+    ///
+    /// Ends that are points are snapped, and the length is measured, when a world takes the link. So
+    /// only [that copy](crate::Navigator::link) has its places and its cost.
     pub fn new(kind: LinkKind, from: impl Into<Location>, to: impl Into<Location>) -> Self {
         let ((from, from_point), (to, to_point)) = (from.into().split(), to.into().split());
         Self {
@@ -66,6 +72,7 @@ impl Link {
             from,
             to,
             cost: 1.0,
+            costs_by_length: true,
             two_way: true,
             layers: Layers::ALL,
             from_point,
@@ -105,9 +112,24 @@ impl Link {
         })
     }
 
+    /// The same link with a cost, given its length in cells. By default no link but a teleport is
+    /// cheaper than a walk as long, so agents keep to the floor where that is as short.
+    pub(crate) fn costed(self, length: f64) -> Self {
+        match self.kind {
+            _ if !self.costs_by_length => self,
+            LinkKind::Teleport => self.with_cost(1.0),
+            LinkKind::Ladder => self.with_cost(self.walked_cells(length).min(MAX_EXTRA_COST)),
+            _ => self.with_cost(length.min(MAX_EXTRA_COST)),
+        }
+    }
+
+    /// Sets its cost in cells, from 0 to a million.
+    #[must_use]
+    pub fn with_cost(self, cost: f64) -> Self {
+        Self { cost, costs_by_length: false, ..self }
+    }
+
     setters! {
-        /// Sets its cost in cells, from 0 to a million.
-        with_cost(cost: f64);
         /// Sets whether it can be taken backwards too.
         with_two_way(two_way: bool);
         /// Keeps it for profiles that may use one of these layers.

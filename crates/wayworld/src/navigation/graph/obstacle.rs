@@ -6,8 +6,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::solid::{Edges, Solid};
-use crate::base::arena::Handle;
 use crate::base::error::check_numbers;
+use crate::base::id::{Id, kind};
 use crate::base::setters::{getters, setters};
 use crate::base::space::{Grid, Transform, Volume};
 use crate::{Error, Result};
@@ -20,9 +20,7 @@ const MAX_TRIANGLES: usize = 1 << 16;
 const MAX_COLUMNS: u64 = 1 << 26;
 
 /// An obstacle that has been added.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct ObstacleId(pub(crate) Handle);
-crate::base::arena::as_bits!(ObstacleId);
+pub type ObstacleId = Id<kind::Obstacle>;
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

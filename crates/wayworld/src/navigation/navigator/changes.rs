@@ -9,14 +9,14 @@ use super::obstacles::PlacedObstacle;
 use super::{LevelRecord, LiveChange, LiveState, Navigator, Records, SavedParts};
 use crate::base::arena::{Arena, Handle};
 use crate::base::parallel::lock;
-use crate::base::space::{Bounds, Place, RegionKey, Transform};
+use crate::base::space::{Bounds, Place, Placement, RegionKey};
 use crate::level::terrain::{Area, Part};
 use crate::navigation::graph::{Block, BlockBook, BlockId, DirtyKind, Door, DoorCell, DoorId};
 use crate::navigation::graph::{DoorState, Fixtures, Keys, Link, LinkId};
 use crate::navigation::graph::{Obstacle, ObstacleId, PaintId, Volume};
 use crate::navigation::occluders::PropSource;
 use crate::navigation::search::{Profile, ProfileId};
-use crate::navigation::search::{fixture_place, fixture_volume};
+use crate::navigation::search::{fixture_place, fixture_volume, squared_distance};
 use crate::{Edit, Result};
 
 /// A call that takes the handle of a door, block, link, paint or obstacle fails as
@@ -101,6 +101,8 @@ impl Navigator {
     /// A place or its cost is out of range, or it ends where it starts.
     pub fn add_link(&mut self, link: Link) -> Result<LinkId> {
         let link = link.snapped(|at| fixture_place(self, at))?;
+        let (grid, from, to) = (self.grid(), link.from().checked()?, link.to().checked()?);
+        let link = link.costed(squared_distance(&grid, from, to).sqrt() / grid.cell);
         let id = self.land.fixtures_mut().add_link(link)?;
         self.land.view.add_shortcut(link);
         self.link_changed(link);
@@ -187,19 +189,21 @@ impl Navigator {
     pub fn add_obstacle(&mut self, obstacle: Obstacle) -> Result<ObstacleId> {
         let placed = PlacedObstacle::new(obstacle.clone(), &self.layout, &self.fixtures.bodies)?;
         self.add_walkable(&obstacle)?;
-        let id = ObstacleId(self.land.obstacles_mut().insert(placed));
+        let id = ObstacleId::new(self.land.obstacles_mut().insert(placed));
         self.land.obstacle_changed(id, None);
         self.note(|journal| journal.note_addition(LiveChange::ObstacleAdded(id, obstacle)));
         Ok(id)
     }
 
-    /// Gives an obstacle another transform, at once. A bare position has no rotation or scaling.
+    /// Gives an obstacle another transform, at once. With a bare position it keeps its rotation
+    /// and scale.
     ///
     /// # Errors
     /// As [`add_obstacle`](Self::add_obstacle). It then stays where it was.
-    pub fn move_obstacle(&mut self, id: ObstacleId, to: impl Into<Transform>) -> Result<()> {
-        let (obstacle, to) = (self.obstacle(id)?, to.into());
+    pub fn move_obstacle(&mut self, id: ObstacleId, to: impl Placement) -> Result<()> {
+        let obstacle = self.obstacle(id)?;
         let from = obstacle.transform();
+        let to = to.replacing(from);
         if from == to {
             return Ok(());
         }
@@ -314,13 +318,13 @@ impl Navigator {
     /// Every door, link, paint, block, obstacle and part, for a save.
     pub(crate) fn records(&self) -> Result<Records> {
         let (mut level_doors, mut level_links) = (Vec::new(), Vec::new());
-        for (door, &DoorId(handle)) in self.layout.terrain.doors().iter().zip(&self.level_doors) {
+        for (door, id) in self.layout.terrain.doors().iter().zip(&self.level_doors) {
             let original = self.layout.door(door)?;
-            level_doors.push(LevelRecord { name: door.name().into(), handle, original });
+            level_doors.push(LevelRecord { name: door.name().into(), handle: id.0, original });
         }
-        for (link, &LinkId(handle)) in self.layout.terrain.links().iter().zip(&self.level_links) {
+        for (link, id) in self.layout.terrain.links().iter().zip(&self.level_links) {
             let original = self.layout.link(link)?;
-            level_links.push(LevelRecord { name: link.name().into(), handle, original });
+            level_links.push(LevelRecord { name: link.name().into(), handle: id.0, original });
         }
         let doors = self.fixtures.doors.map(|_, cell| cell.door());
         let (links, paints) = (self.fixtures.links.clone(), self.fixtures.paints.clone());
@@ -353,8 +357,10 @@ impl Navigator {
         *self.live.blocks_mut() = BlockBook::new(blocks.vacated(mark));
         self.land.view.list_shortcuts();
         let marked = |handle: Handle| Handle { mark, ..handle };
-        self.level_doors = records.level_doors.iter().map(|it| DoorId(marked(it.handle))).collect();
-        self.level_links = records.level_links.iter().map(|it| LinkId(marked(it.handle))).collect();
+        self.level_doors =
+            records.level_doors.iter().map(|it| DoorId::new(marked(it.handle))).collect();
+        self.level_links =
+            records.level_links.iter().map(|it| LinkId::new(marked(it.handle))).collect();
         doors.iter().try_for_each(|(_, door)| self.add_door(door.clone()).map(drop))?;
         links.iter().try_for_each(|(_, &link)| self.add_link(link).map(drop))?;
         paints.iter().try_for_each(|(_, it)| self.paint(it.volume, it.factor).map(drop))?;

@@ -69,7 +69,7 @@ impl Shapes {
         let (grid, mut closed) = (&layout.grid, ClosedNodes::default());
         let near = self.obstacles.iter().filter(|it| it.1.bounds.intersects(volume));
         for (handle, placed) in near.filter(|it| !it.1.obstacle.is_baked()) {
-            let owner = ObstacleId(handle).into();
+            let owner = ObstacleId::new(handle).into();
             closed.add(region, bodies, volume, owner, &placed.obstacle.solids(grid));
         }
         let Some(props) = &self.props else { return Ok(closed) };

@@ -7,7 +7,7 @@ use super::part_book::PartBook;
 use super::{LiveChange, Navigator};
 use crate::Result;
 use crate::base::arena::Arena;
-use crate::base::space::Transform;
+use crate::base::space::{Placement, Transform};
 use crate::level::terrain::{Part, PartId, PartKey};
 use crate::navigation::graph::{Obstacle, ObstacleId};
 
@@ -22,7 +22,7 @@ impl Navigator {
     /// material or a kind of terrain that the level lacks, or the voxels can't be read. Nothing has
     /// changed.
     pub fn add_part(&mut self, part: Part) -> Result<PartId> {
-        let id = PartId(self.land.parts.parts.next_handle());
+        let id = PartId::new(self.land.parts.parts.next_handle());
         self.place_part(PartKey::Part(id.to_bits()), Some(&part))?;
         let original = self.land.parts.instance_of(&part);
         self.land.parts.by_shape.insert((part.shape_hash(), id));
@@ -31,12 +31,13 @@ impl Navigator {
         Ok(id)
     }
 
-    /// Gives a part another transform. A bare position has no rotation or scaling.
+    /// Gives a part another transform. With a bare position it keeps its rotation and scale.
     ///
     /// # Errors
     /// As [`add_part`](Self::add_part). It then stays where it was.
-    pub fn move_part(&mut self, id: PartId, to: impl Into<Transform>) -> Result<()> {
-        let (part, to) = (self.part(id)?, to.into());
+    pub fn move_part(&mut self, id: PartId, to: impl Placement) -> Result<()> {
+        let part = self.part(id)?;
+        let to = to.replacing(part.transform());
         if part.transform() == to {
             return Ok(());
         }

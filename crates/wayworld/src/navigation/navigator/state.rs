@@ -31,19 +31,31 @@ impl LiveState {
         let obstacles = land.obstacles.shapes.obstacles.iter();
         Self {
             doors: fixtures.doors().map(|cell| (cell.id, cell.door())).collect(),
-            blocks: book.blocks.iter().map(|(handle, &it)| (BlockId(handle), it)).collect(),
+            blocks: book.blocks.iter().map(|(handle, &it)| (BlockId::new(handle), it)).collect(),
             links: fixtures.links().map(|(id, &link)| (id, link)).collect(),
-            paints: fixtures.paints.iter().map(|(handle, &it)| (PaintId(handle), it)).collect(),
-            obstacles: obstacles.map(|(id, it)| (ObstacleId(id), it.obstacle.clone())).collect(),
-            parts: land.parts.parts.iter().map(|(id, part)| (PartId(id), part.clone())).collect(),
+            paints: fixtures
+                .paints
+                .iter()
+                .map(|(handle, &it)| (PaintId::new(handle), it))
+                .collect(),
+            obstacles: obstacles
+                .map(|(id, it)| (ObstacleId::new(id), it.obstacle.clone()))
+                .collect(),
+            parts: land
+                .parts
+                .parts
+                .iter()
+                .map(|(id, part)| (PartId::new(id), part.clone()))
+                .collect(),
             edits: land.view.terrain.edits().clone(),
         }
     }
 
     /// The state in which a level starts, under the handles in `records`.
     pub(crate) fn of_level(records: &Records) -> Self {
-        let doors = records.level_doors.iter().map(|it| (DoorId(it.handle), it.original.clone()));
-        let links = records.level_links.iter().map(|it| (LinkId(it.handle), it.original));
+        let doors =
+            records.level_doors.iter().map(|it| (DoorId::new(it.handle), it.original.clone()));
+        let links = records.level_links.iter().map(|it| (LinkId::new(it.handle), it.original));
         Self { doors: doors.collect(), links: links.collect(), ..Self::default() }
     }
 

@@ -173,7 +173,7 @@ impl Entry {
     }
 
     /// The asset's path, unless the entry is a subcollection or a gap.
-    pub fn asset_path(&self) -> Option<&str> {
+    pub(crate) fn asset_path(&self) -> Option<&str> {
         if let EntryTarget::Asset(path) = &self.target { Some(path) } else { None }
     }
 

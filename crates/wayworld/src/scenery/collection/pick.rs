@@ -138,7 +138,7 @@ impl<'a> Picked<'a> {
     ///
     /// # Errors
     /// The entry has no bounds, or the box or its anchor makes no sense.
-    pub fn fitted(&self, fit: &Fit) -> Result<Transform> {
+    pub(crate) fn fitted(&self, fit: &Fit) -> Result<Transform> {
         let no_bounds =
             || Error::invalid(format!("`{}` has no bounds to fit by", self.entry.name()));
         fit.apply(&self.entry.bounds.ok_or_else(no_bounds)?)

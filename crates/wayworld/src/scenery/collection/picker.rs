@@ -113,7 +113,8 @@ impl Picker {
     /// box, if there is one, and then given its entry's random variations.
     ///
     /// # Errors
-    /// The pick is from another library, a transform is out of range, or [fitting](super::Picked::fitted) fails.
+    /// The pick is from another library, a transform is out of range, or there is a box and the
+    /// entry has no bounds, or the box or its anchor makes no sense.
     pub fn place(
         &self,
         pick: Pick,

@@ -92,7 +92,7 @@ impl Interest {
         let radius_cells = self.tracker.settings.radii[kind as usize].cells(self.tracker.grid);
         let mut observer = ObserverState::new(kind, place, radius_cells);
         observer.claim_around(None, &mut self.tracker);
-        Ok(ObserverId(self.observers.insert(observer)))
+        Ok(ObserverId::new(self.observers.insert(observer)))
     }
 
     /// Moves an observer. Unless that changes the regions in its reach, or the band of distance

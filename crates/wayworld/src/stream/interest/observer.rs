@@ -4,12 +4,11 @@ use super::claim::{AHEAD, RegionClaim, WANTED};
 use super::settings::ObserverKind;
 use super::tracker::RegionTracker;
 use super::zone::{GridBox, stable_box};
-use crate::base::arena::Handle;
+use crate::base::id::{Id, kind};
 use crate::base::space::{Place, RegionKey};
 
 /// An observer of an [`Interest`](super::Interest). It is valid until the observer is removed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct ObserverId(pub(super) Handle);
+pub type ObserverId = Id<kind::Observer>;
 
 #[derive(Debug)]
 pub(super) struct ObserverState {

@@ -152,7 +152,7 @@ impl Client {
 
     /// It carries the server's mark, so that the client's own crowd refuses it.
     fn remote_id(&self, bits: u64) -> AgentId {
-        AgentId(Handle { mark: self.server_mark, ..Handle::from_bits(bits) })
+        AgentId::new(Handle { mark: self.server_mark, ..Handle::from_bits(bits) })
     }
 
     /// The server's last tick is shown as this world's next.

@@ -39,7 +39,7 @@ impl AgentMover<'_, '_> {
         // Agents that still have their floor go first, so that none loses it to another.
         for (handle, saved) in save.crowd.agents.iter() {
             let agent = crowd.agents.get_mut(handle, "agent")?;
-            *agent = self.translate(AgentId(handle), saved, world)?;
+            *agent = self.translate(AgentId::new(handle), saved, world)?;
             starts.push(agent.place);
             let profile = &profiles[agent.walker.profile().index()];
             let is_own = |floor: &Floor| floor.place == agent.place && floor.suits(profile);
@@ -70,7 +70,7 @@ impl AgentMover<'_, '_> {
             if let Some(Landing { place, is_behind_wall }) = landing {
                 agent.place = place;
                 taken.insert(place);
-                behind_wall.extend(is_behind_wall.then_some(AgentId(handle)));
+                behind_wall.extend(is_behind_wall.then_some(AgentId::new(handle)));
             }
         }
         let grid = world.grid();

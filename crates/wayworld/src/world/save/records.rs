@@ -32,7 +32,7 @@ trait Declarable: Clone {
 
 impl Declarable for Door {
     const NOUN: &str = "door";
-    const SUBJECT: fn(Handle) -> Adjusted = |handle| Adjusted::Door(DoorId(handle));
+    const SUBJECT: fn(Handle) -> Adjusted = |handle| Adjusted::Door(DoorId::new(handle));
 
     fn places(&self) -> Vec<Place> {
         self.volumes.iter().copied().flat_map(|volume| [volume.min(), volume.max()]).collect()
@@ -46,7 +46,7 @@ impl Declarable for Door {
 
 impl Declarable for Link {
     const NOUN: &str = "link";
-    const SUBJECT: fn(Handle) -> Adjusted = |handle| Adjusted::Link(LinkId(handle));
+    const SUBJECT: fn(Handle) -> Adjusted = |handle| Adjusted::Link(LinkId::new(handle));
 
     fn places(&self) -> Vec<Place> {
         vec![self.from, self.to]
@@ -65,9 +65,9 @@ pub(super) fn carry_over_shapes(
     floors: &mut Floors,
 ) -> Result<()> {
     let mut mover = Mover { translation, floors, has_moved: false };
-    let subject = |handle| Adjusted::Obstacle(ObstacleId(handle));
+    let subject = |handle| Adjusted::Obstacle(ObstacleId::new(handle));
     mover.move_all(obstacles, &[], "obstacle", subject, Mover::obstacle)?;
-    mover.move_all(parts, &[], "part", |handle| Adjusted::Part(PartId(handle)), Mover::part)
+    mover.move_all(parts, &[], "part", |handle| Adjusted::Part(PartId::new(handle)), Mover::part)
 }
 
 /// `today` holds the records of a new world on the changed level.
@@ -82,9 +82,9 @@ pub(super) fn carry_over(
         let mut mover = Mover { translation, floors, has_moved: false };
         mover.move_all(doors, level_doors, Door::NOUN, Door::SUBJECT, Mover::door)?;
         mover.move_all(links, level_links, Link::NOUN, Link::SUBJECT, Mover::link)?;
-        let subject = |handle| Adjusted::Paint(PaintId(handle));
+        let subject = |handle| Adjusted::Paint(PaintId::new(handle));
         mover.move_all(paints, &[], "painted cost", subject, Mover::paint)?;
-        let subject = |handle| Adjusted::Block(BlockId(handle));
+        let subject = |handle| Adjusted::Block(BlockId::new(handle));
         mover.move_all(blocks, &[], "block", subject, Mover::block)?;
     } else {
         *level_doors = recognize(doors, &today.level_doors);

@@ -30,8 +30,10 @@ fn fleeing_and_hiding_end_on_the_best_node_that_has_a_way_back() {
                 (0..dice.range(1..=3)).map(|_| twin.place_near(dice, from, 5)).collect::<Vec<_>>();
             let threats =
                 Vec::from_iter(threats.into_iter().map(|place| point_on(&twin, dice, place)));
-            let fled =
-                twin.world.flee(walker, from, &threats, most, &mut search, &mut route).unwrap();
+            let fled = twin
+                .world
+                .flee(walker, from, &threats, most * cell, &mut search, &mut route)
+                .unwrap();
             let (map, sight) = (twin.map(agent), sight_in(&twin, agent.body, &[]));
             let Some(start) = map.find(from) else {
                 assert_eq!((fled, route.outcome()), (None, Outcome::StartBlocked));
@@ -64,7 +66,7 @@ fn fleeing_and_hiding_end_on_the_best_node_that_has_a_way_back() {
                 "{route:?}"
             );
 
-            twin.world.hide(walker, from, &threats, most, &mut search, &mut route).unwrap();
+            twin.world.hide(walker, from, &threats, most * cell, &mut search, &mut route).unwrap();
             let views = |node: usize| {
                 let [x, y, z] = sight.eyes(map.graph.nodes[node].stance);
                 let lines = threats.iter().flat_map(|&threat| {
@@ -90,8 +92,9 @@ fn fleeing_and_hiding_end_on_the_best_node_that_has_a_way_back() {
             );
             if round == 0 {
                 assert_same_when_streamed(&mut twin.world, |view, search| {
-                    let fled = view.flee(walker, from, &threats, most, search, &mut route)?;
-                    Ok((fled, view.hide(walker, from, &threats, most, search, &mut route)?))
+                    let fled =
+                        view.flee(walker, from, &threats, most * cell, search, &mut route)?;
+                    Ok((fled, view.hide(walker, from, &threats, most * cell, search, &mut route)?))
                 });
             }
         }
@@ -133,8 +136,10 @@ fn the_best_option_has_the_least_cost_plus_score() {
                 .map(|_| (twin.any_target(dice, agent.body, from), between(dice, -20.0, 20.0)));
             let request =
                 |target| Request::new(from, goal(target)).with_walker(walker).with_exact(is_exact);
-            let options =
-                Vec::from_iter(targets.iter().map(|(target, score)| (request(target), *score)));
+            let cell = twin.blueprint.cell;
+            let options = Vec::from_iter(
+                targets.iter().map(|(target, cells)| (request(target), cells * cell)),
+            );
             let best = twin.world.find_best(&options, &mut search, &mut route).unwrap();
             let judge = twin.judge(agent, from);
             let costs = targets.each_ref().map(|it| {

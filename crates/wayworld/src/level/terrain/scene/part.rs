@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::geometry::{Geometry, Surface};
 use super::tree::Tree;
 use crate::Result;
-use crate::base::arena::Handle;
+use crate::base::id::{Id, kind};
 use crate::base::setters::{getters, setters};
 use crate::base::space::Transform;
 use crate::base::space::hash::{checksum, mix};
@@ -18,9 +18,7 @@ use crate::level::terrain::{MaterialId, Palette, find_closed};
 const WELD_SHARE: f64 = 1.0 / (1 << 22) as f64;
 
 /// A part that has been added to a running world.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct PartId(pub(crate) Handle);
-crate::base::arena::as_bits!(PartId);
+pub type PartId = Id<kind::Part>;
 
 /// A piece of a level: a mesh, or a heightmap or voxels from
 /// [`Terrain::to_part`](crate::terrain::Terrain::to_part). Sizes are in world units.

@@ -161,7 +161,8 @@ impl View {
     }
 
     /// Writes the route to the node that is farthest from the nearest threat in a straight line, of
-    /// those within `cost` cells of walking, and gives its end. That may be the start.
+    /// those within a walk of `distance` world units, and gives its end. That may be the start.
+    /// Costly ground counts for more than its length.
     ///
     /// The route keeps half as far from every threat as the nearest is now, and the walker can come
     /// back from its end. `None` if the walker can't stand at `from`.
@@ -170,31 +171,36 @@ impl View {
         walker: Walker,
         from: impl Into<Location>,
         threats: &[[f64; 3]],
-        cost: f64,
+        distance: f64,
         search: &mut Search,
         route: &mut Route,
     ) -> Result<Option<[f64; 3]>> {
         let refuge = Refuge { walk: self.walk(walker)?, threats, wish: Wish::Distance };
-        search.ask(|scratch, search| refuge.find((from.into(), cost), scratch, search, route))
+        let cells = distance / self.grid().cell;
+        search.ask(|scratch, search| refuge.find((from.into(), cells), scratch, search, route))
     }
 
     /// As [`flee`](Self::flee), to the cheapest node on which no threat [can see](Self::can_see) the
-    /// body's middle or sides. `None` if there is none within `cost` cells.
+    /// body's middle or sides. `None` if there is none within `distance`.
     pub fn hide(
         &self,
         walker: Walker,
         from: impl Into<Location>,
         threats: &[[f64; 3]],
-        cost: f64,
+        distance: f64,
         search: &mut Search,
         route: &mut Route,
     ) -> Result<Option<[f64; 3]>> {
         let refuge = Refuge { walk: self.walk(walker)?, threats, wish: Wish::Cover };
-        search.ask(|scratch, search| refuge.find((from.into(), cost), scratch, search, route))
+        let cells = distance / self.grid().cell;
+        search.ask(|scratch, search| refuge.find((from.into(), cells), scratch, search, route))
     }
 
-    /// The position of the option whose route's cost in cells plus its score is least, and that
-    /// route. A score may be negative. `None` if no option has a route.
+    /// The position of the option whose route's cost plus its score is least, and that route.
+    /// `None` if no option has a route.
+    ///
+    /// A score is in world units of walking, and may be negative: an option that scores 10 more than
+    /// another must be 10 units nearer to win.
     ///
     /// It searches only for the options that could win.
     pub fn find_best(

@@ -32,10 +32,10 @@ pub(super) fn find_best(
     search: &mut Search,
     route: &mut Route,
 ) -> Result<Option<usize>> {
-    let mut bounds = Vec::with_capacity(options.len());
+    let (mut bounds, cell) = (Vec::with_capacity(options.len()), view.grid().cell);
     for (index, (request, score)) in options.iter().enumerate() {
         check_numbers(&format!("the score of option {index}"), &[*score])?;
-        let walk = view.walk(request.walker)?;
+        let (walk, score) = (view.walk(request.walker)?, score / cell);
         let Some(start) = meter.loaded(locate(&walk, request.start())?)? else { continue };
         targets.gather(&walk, &request.goal, start.node)?;
         meter.spend(REQUEST_WORK + request.goal.listing_work(&view.grid()))?;
@@ -53,7 +53,7 @@ pub(super) fn find_best(
         if bound >= least_total {
             break;
         }
-        let (request, score) = &options[index];
+        let (request, score) = (&options[index].0, options[index].1 / cell);
         let (outcome, work) = match request.exact {
             true => (view.find_route(request, search, tried)?, search.work()),
             false => view.plan_route(request, Effort::WHOLE, search, tried)?,
