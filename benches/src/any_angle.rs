@@ -1,4 +1,7 @@
 //! Paths between two points of a grid map, beside Detour's straight paths.
+//!
+//! Both sides' times include snapping the points. Recast bakes one voxel to a cell, with no erosion
+//! or detail mesh. A setting that takes it over 40 s to bake is left out, as are larger tiles.
 
 use std::hint::black_box;
 

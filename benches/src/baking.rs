@@ -10,12 +10,7 @@ use crate::peer::Peer;
 use crate::section::Outcome;
 
 pub(crate) fn against_dijkstra() -> Outcome {
-    heading(&[
-        "World",
-        "One Dijkstra run, ms",
-        "Bake in memory, ready to search, ms",
-        "Bake into a pack, with outlines, ms",
-    ]);
+    heading(&["World", "One Dijkstra run, ms", "Bake in memory, ms", "Bake to a pack, ms"]);
     let maps = public("grid", "map")?.into_iter().filter(|level| level.side() >= 1024);
     for level in maps.chain([hills(1024)?]) {
         let world = level.load()?;
@@ -29,9 +24,8 @@ pub(crate) fn against_dijkstra() -> Outcome {
         let in_memory =
             quickest(2, || Navigator::bake(Arc::clone(&level.terrain), &level.settings).is_ok());
         let packed = quickest(2, || level.pack().is_ok());
-        let [in_memory, packed] = [in_memory, packed]
-            .map(|time| format!("{:.0} ({:.1} runs)", time / 1e3, time / dijkstra));
-        println!("| {} | {:.0} | {in_memory} | {packed} |", level.name, dijkstra / 1e3);
+        let [dijkstra, in_memory, packed] = [dijkstra, in_memory, packed].map(|time| time / 1e3);
+        println!("| {} | {dijkstra:.0} | {in_memory:.0} | {packed:.0} |", level.name);
     }
     Ok(())
 }

@@ -1,4 +1,12 @@
 //! Changing a world, and routes in one that has changed.
+//!
+//! The peers close and open the same cells as we do, with one voxel to a cell. Their tiles are 16
+//! cells, the smallest in Recast's demo, which suits changes but is slow for Detour's paths. Recast
+//! rebuilds one tile from spans by its quickest steps. `dtTileCache` adds or removes a box, with
+//! uncompressed layers.
+//!
+//! After edits, our landmarks are measured again over later commits, under a budget. That work has
+//! a column of its own.
 
 use wayworld::graph::{Block, Door, DoorState, Link, LinkKind};
 use wayworld::search::{Outcome as Answer, Walker};
@@ -11,11 +19,10 @@ use crate::levels::{Level, QUERIES, places, public};
 use crate::measure::{Random, column_means, heading, mean, spread, timed, times};
 use crate::peer::Peer;
 use crate::report::{bar, headline, quicker};
-use crate::routes::{ASTAR_QUERIES, Comparison, costs, route_times};
+use crate::routes::{costs, route_times};
 use crate::section::Outcome;
 
 const CHANGES: usize = 300;
-const SHUT_DOORS: usize = 350;
 const FIXTURES: usize = 10_000;
 /// The most columns that a short link spans along each axis.
 const JUMP_COLUMNS: usize = 4;
@@ -48,8 +55,8 @@ pub(crate) fn against_detour() -> Outcome {
         "Map",
         "Recast tile",
         "`dtTileCache`",
-        "Door opened or shut",
-        "Door added or removed",
+        "Open or shut a door",
+        "Add or remove a door",
         "Block",
         "Edit",
         "Landmarks after edits, ms",
@@ -99,18 +106,19 @@ pub(crate) fn against_detour() -> Outcome {
         bar("Block and repair", "dtTileCache", cache / block);
         let [tile, cache] = [tile, cache].map(|time| quicker(time / block));
         let beside =
-            format!("{tile} than a Recast tile of 16 cells, and {cache} than `dtTileCache`");
-        headline("A block with its repair", &format!("{block:.0} µs"), &beside);
+            format!("{tile} than rebuilding a Recast tile, and {cache} than `dtTileCache`");
+        headline(
+            "Blocking a cell and repairing the search tables",
+            &format!("{block:.0} µs"),
+            &beside,
+        );
     }
     Ok(())
 }
 
 fn print_changes(name: &str, [tile, cache, set, added, block, edit, landmarks]: [f64; 7]) {
-    let [added, block] =
-        [added, block].map(|time| format!("{time:.0} ({:.2}×)", tile.min(cache) / time));
     println!(
-        "| {name} | {tile:.0} | {cache:.0} | {set:.2} | {added} | {block} | {edit:.0} ({:.2}×) | {landmarks:.1} |",
-        tile / edit
+        "| {name} | {tile:.0} | {cache:.0} | {set:.2} | {added:.0} | {block:.0} | {edit:.0} | {landmarks:.1} |"
     );
 }
 
@@ -141,37 +149,6 @@ pub(crate) fn unreachable_goals() -> Outcome {
     Ok(())
 }
 
-/// Shuts a random sample of the one-tile gaps between rooms.
-pub(crate) fn shut_doors() -> Outcome {
-    let Some(level) = small_maps()?.into_iter().find(|level| level.name == "16room_000") else {
-        return Ok(());
-    };
-    let mut world = level.load()?;
-    let is_wall = |place: Place, [x, z]: [i32; 2]| {
-        world.top_floor(Walker::default(), [place.x + x, place.z + z]) == Ok(None)
-    };
-    let is_gap = |&place: &Place| {
-        [[1, 0], [0, 1]].iter().any(|&[x, z]| is_wall(place, [x, z]) && is_wall(place, [-x, -z]))
-    };
-    let mut gaps: Vec<_> = places(&world)?.into_iter().filter(is_gap).collect();
-    Random(3).shuffle(&mut gaps);
-    for &gap in &gaps[..SHUT_DOORS] {
-        world.add_door(Door::at(gap).with_state(DoorState::Closed))?;
-    }
-    world.settle()?;
-    let mut trips = level.trips(&world, ASTAR_QUERIES)?;
-    let mut solved = costs(&world, &trips, false, &mut Default::default()).into_iter();
-    // A goal that is cut off would cost the peer the whole map.
-    trips.retain(|_| solved.next().flatten().is_some());
-    heading(&Comparison::COLUMNS);
-    Comparison::run(&mut world, &trips)?.print(&format!(
-        "{}, {SHUT_DOORS} of {} doorways shut",
-        level.name,
-        gaps.len()
-    ));
-    Ok(())
-}
-
 /// Fast routes among doors and links on random cells, beside the same routes on the bare map.
 pub(crate) fn many_fixtures() -> Outcome {
     type Furnish = fn(&mut Navigator, Place, &mut Random) -> wayworld::Result<bool>;
@@ -196,10 +173,8 @@ pub(crate) fn many_fixtures() -> Outcome {
     heading(&[
         "On 16room_000",
         "Fast µs, mean / p99 / worst",
-        "Over the bare map's",
         "Cost over the cheapest, mean / p99 / worst",
     ]);
-    let mut bare = None;
     for (name, furnish) in kinds {
         let (mut world, mut random, mut added) = (level.load()?, Random(3), 0);
         let mut cells = places(&world)?;
@@ -215,8 +190,7 @@ pub(crate) fn many_fixtures() -> Outcome {
         let (trips, ratios): (Vec<_>, Vec<_>) =
             solved.filter_map(|(&trip, (&fast, least))| Some((trip, fast? / least?))).unzip();
         let times = route_times(&world, &trips, false);
-        let growth = mean(&times) / *bare.get_or_insert(mean(&times));
-        println!("| {name} | {} | {growth:.1}× | {} |", spread(&times, 1), spread(&ratios, 3));
+        println!("| {name} | {} | {} |", spread(&times, 1), spread(&ratios, 3));
     }
     Ok(())
 }

@@ -41,8 +41,7 @@ pub(crate) fn peak_memory(command: &Path, arguments: &[&str]) -> Outcome<f64> {
 /// The demo's own timing of its ticks, as the median of three runs.
 pub(crate) fn demo() -> Outcome {
     let command = build()?;
-    heading(&["Threads", "Tick, ms", "At p99", "p99 over mean", "Over one thread"]);
-    let mut on_one = None;
+    heading(&["Threads", "Tick ms, mean / p99"]);
     for threads in ["1", "2"] {
         let run = |_| {
             let output =
@@ -56,8 +55,7 @@ pub(crate) fn demo() -> Outcome {
             runs.sort_by(|a, b| a[at].total_cmp(&b[at]));
             runs[1][at]
         });
-        let gain = *on_one.get_or_insert(mean) / mean;
-        println!("| {threads} | {mean:.2} | {p99:.2} | {:.1}× | {gain:.2}× |", p99 / mean);
+        println!("| {threads} | {mean:.2} / {p99:.2} |");
     }
     Ok(())
 }

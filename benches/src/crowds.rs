@@ -1,4 +1,8 @@
 //! Crowds that walk to a new goal on each arrival, beside DetourCrowd.
+//!
+//! Our agents walk on hexagons at 4 cells a second, and our tick includes searches and occupancy.
+//! DetourCrowd has the same starts and first goals on the square map. It is given its paths, and
+//! uses its lowest quality of avoidance. *Throughput* is the arrivals as a share of [`free_flow`].
 
 use std::collections::HashSet;
 
@@ -153,7 +157,7 @@ pub(crate) fn against_detour() -> Outcome {
         "DetourCrowd, ms",
         "Wayworld, ms, mean / p99",
         "×",
-        "Arrivals over free flow",
+        "Throughput",
         "Stuck",
         "Stuck of 1,000",
     ]);
@@ -181,22 +185,22 @@ pub(crate) fn against_detour() -> Outcome {
     bar("Tick of 10,000 agents", "DetourCrowd", geometric_mean(&ratios));
     let ours = format!("{:.1} to {:.1} ms", least(&times), worst(&times));
     let beside = quicker_with_range(ratios, "DetourCrowd");
-    headline("A tick of 10,000 agents, search included", &ours, &beside);
+    headline("A tick of 10,000 agents on a grid, search included", &ours, &beside);
     Ok(())
 }
 
 /// Arrivals an agent fall as a crowd grows, and in the end so do the arrivals of all together.
 pub(crate) fn density() -> Outcome {
     const TICKS: usize = 2000;
-    heading(&["Map", "Agents", "Arrivals", "Over free flow", "Stuck"]);
+    heading(&["Map", "1,000 agents", "3,000", "10,000", "15,000"]);
     for level in levels()? {
-        let mut world = level.load()?;
+        let (mut world, mut cells) = (level.load()?, Vec::new());
         for agents in [1000, 3000, 10_000, 15_000] {
             let run = play(&mut world, agents, TICKS)?;
             let flow = run.arrivals / free_flow(&world, agents, TICKS)?;
-            let [flow, stuck] = [flow, run.stuck].map(|share| share * 100.0);
-            println!("| {} | {agents} | {} | {flow:.1}% | {stuck:.2}% |", level.name, run.arrivals);
+            cells.push(format!("{:.1}% / {:.2}%", flow * 100.0, run.stuck * 100.0));
         }
+        println!("| {} | {} |", level.name, cells.join(" | "));
     }
     Ok(())
 }

@@ -1,4 +1,9 @@
 //! Detour's paths between points, at the settings that make them quickest.
+//!
+//! Eleven settings are tried on each level: one solo mesh or tiles of 64, 128, 256 or 512 cells,
+//! each with watershed and with monotone regions and with long walls left whole, and then the best
+//! of those with its walls split at 12 m. Detour's node pool is sized to the queries, and it looks
+//! for a point's polygon only one cell to each side.
 
 use std::ffi::OsString;
 use std::fmt;

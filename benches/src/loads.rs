@@ -20,14 +20,14 @@ pub(crate) fn tick_times() -> Outcome<Vec<(String, Vec<f64>)>> {
     let (hills, mesh) = (hills(512)?, town(REPORT_SEED).mesh(&MeshSettings::default())?);
     let (packed, for_mesh) = (World::builder(hills.pack()?), BakeSettings::for_level(mesh.info()));
     let builders = [
-        ("hills from a pack", packed.clone()),
-        ("hills from a pack, with props", packed.with_scatter(Recipe::countryside(), 1)),
-        ("hills baked as they load", World::builder_for(hills.terrain, &hills.settings)),
-        ("a mesh town baked as it loads", World::builder_for(mesh, &for_mesh)),
+        ("loading hills", packed.clone()),
+        ("loading hills with props", packed.with_scatter(Recipe::countryside(), 1)),
+        ("baking hills", World::builder_for(hills.terrain, &hills.settings)),
+        ("baking a mesh town", World::builder_for(mesh, &for_mesh)),
     ];
     let case = |(name, builder)| {
         let (ticks, times) = arrive_and_leave(builder)?;
-        Ok((format!("No threads: a region of {name} arrives in {ticks} ticks, and leaves"), times))
+        Ok((format!("No threads: {name} ({ticks} ticks)"), times))
     };
     builders.into_iter().map(case).collect()
 }

@@ -35,6 +35,7 @@ mod routes;
 mod scale;
 mod section;
 mod steering;
+mod summary;
 mod visibility;
 
 use std::process::ExitCode;
@@ -43,9 +44,7 @@ use section::Section;
 
 const SECTIONS: &[Section] = &[
     ("routes", routes::against_astar),
-    ("rough", routes::on_rough_ground),
-    ("steep", routes::on_steep_ground),
-    ("mazes", routes::on_generated_maps),
+    ("hard-routes", routes::on_hard_maps),
     ("quality", quality::against_exact),
     ("preprocessed", preprocessed::against_fast_paths),
     ("short-routes", routes::short_routes),
@@ -59,7 +58,6 @@ const SECTIONS: &[Section] = &[
     ("changes", changes::against_detour),
     ("obstacles", obstacles::against_tile_cache),
     ("unreachable", changes::unreachable_goals),
-    ("doors", changes::shut_doors),
     ("fixtures", changes::many_fixtures),
     ("trips", scale::trips_against_exact),
     ("scale", scale::growth),
@@ -84,7 +82,7 @@ fn main() -> ExitCode {
         all => (None, all),
     };
     let expand = |name: &String| match name.as_str() {
-        "headline" => report::HEADLINE_SECTIONS.map(String::from).to_vec(),
+        "headline" => summary::SECTIONS.map(String::from).to_vec(),
         _ => vec![name.clone()],
     };
     let asked: Vec<_> = asked.iter().flat_map(expand).collect();

@@ -1,4 +1,7 @@
 //! What each way to move costs, beside the same body without it.
+//!
+//! Both bodies take the same trips. Jumps are as wide and as high as the body is tall, and it wades
+//! up to its waist. An edit digs out the voxel under a node, and includes the commit.
 
 use std::hint::black_box;
 use std::sync::Arc;

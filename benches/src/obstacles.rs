@@ -1,4 +1,8 @@
 //! Moving a crate until routes respect it, beside Detour's tile cache.
+//!
+//! The body's radius is 0.3 m. `dtTileCache` removes the crate, adds it again and updates, with
+//! uncompressed layers and the best of five tile sizes. `dungeon.obj` is left out, because there it
+//! leaves the ground open under more than one crate in a hundred.
 
 use std::io::Write;
 use std::path::Path;
@@ -38,9 +42,9 @@ pub(crate) fn against_tile_cache() -> Outcome {
     heading(&[
         "Level",
         "Move, m",
-        "Detour's best tiles",
+        "Detour's tile size",
         "Detour µs",
-        "Move µs (over Detour's)",
+        "Wayworld µs",
         "With the commit",
     ]);
     let body = Body::human("human").with_drop(0.45);
@@ -53,9 +57,8 @@ pub(crate) fn against_tile_cache() -> Outcome {
         for stride in STRIDES {
             let poses = pushes(&world, &places, stride);
             let (side, theirs) = their_time(&detour, &path, &body, &poses)?;
-            let [moved, repaired] = our_times(&mut world, places[0], &poses)?
-                .map(|ours| format!("{ours:.0} ({:.2}×)", ours / theirs));
-            println!("| {name} | {stride} | {side} | {theirs:.0} | {moved} | {repaired} |");
+            let [moved, repaired] = our_times(&mut world, places[0], &poses)?;
+            println!("| {name} | {stride} | {side} | {theirs:.0} | {moved:.0} | {repaired:.0} |");
         }
     }
     Ok(())

@@ -1,4 +1,8 @@
 //! The worst that orders do to a crowd: how long they wait, and how long they make a tick.
+//!
+//! A long order leads at least 300 cells away. The streamed town is 2048² tiles, and its ticks
+//! leave out the loads, which a game runs on another thread. The rows without threads come from
+//! `loads`.
 
 use wayworld::bake::BakeSettings;
 use wayworld::crowd::{Agent, AgentId, Crowd, CrowdSettings, CrowdStats, Order, Status};
@@ -126,9 +130,9 @@ fn waits(world: &mut Navigator, places: &[Place], count: usize) -> Outcome {
             is_waiting
         });
     }
-    let cases = ["one of them", "a short order", "a long order with a priority"];
+    let cases = ["Long", "Short", "Priority"];
     for (case, waits) in cases.into_iter().zip(waits) {
-        row(&format!("Berlin, {count} long orders: the wait of {case}"), "ticks", &waits);
+        row(&format!("{case} order's wait among {count} long orders"), "ticks", &waits);
     }
     Ok(())
 }
@@ -148,7 +152,7 @@ fn planning_ticks(case: &str, crowd: &mut Crowd, world: &mut Navigator) -> Outco
     while crowd.stats().searching > 0 || routes(crowd.stats()) < crowd.stats().agents {
         times.extend(tick_times(crowd, world, 1)?);
     }
-    row(&format!("{case}: the {} ticks until all have their routes", times.len()), "ms", &times);
+    row(&format!("{case} ({} ticks)", times.len()), "ms", &times);
     Ok(())
 }
 
@@ -156,8 +160,8 @@ fn long_ticks(world: &mut Navigator, places: &[Place]) -> Outcome {
     let (random, mines) = (&mut Random(3), Goal::nearest(places[5000..6000].iter().copied()));
     let (mut crowd, _) =
         sent(world, &places[..5000], |at| far_from(at, places, random, LONG_CELLS).into())?;
-    planning_ticks("Berlin, 5,000 long orders", &mut crowd, world)?;
-    row("Berlin: a tick of 5,000 who walk steadily", "ms", &tick_times(&mut crowd, world, TICKS)?);
+    planning_ticks("5,000 long orders", &mut crowd, world)?;
+    row("5,000 agents walking", "ms", &tick_times(&mut crowd, world, TICKS)?);
     let within = |at| Goal::within(far_from(at, places, random, 600), 512.0);
     let cases = [
         ("16 sent `within` 512", sent(world, &places[..16], within)?.0),
@@ -167,12 +171,12 @@ fn long_ticks(world: &mut Navigator, places: &[Place]) -> Outcome {
         ),
         ("5,000 sent to one place", sent(world, &places[..5000], |_| places[5000].into())?.0),
         (
-            "500 sent `closest` to a place off the map",
+            "500 sent `closest`, off the map",
             sent(world, &places[..500], |at| Goal::closest([-200, 0, at.z]))?.0,
         ),
     ];
     for (case, mut crowd) in cases {
-        planning_ticks(&format!("Berlin, {case}"), &mut crowd, world)?;
+        planning_ticks(case, &mut crowd, world)?;
     }
     door_ticks(&mut crowd, world)
 }
@@ -185,7 +189,7 @@ fn door_ticks(crowd: &mut Crowd, world: &mut Navigator) -> Outcome {
         let door = Door::at(Volume::new([x - 3, y, z - 3], [x + 3, y, z + 3]));
         doors.push(world.add_door(door.with_state(DoorState::Open))?);
     }
-    // Adding them is a repair, which `doors` measures.
+    // Adding them is a repair, which `changes` measures.
     crowd.tick(world)?;
     let mut times = Vec::new();
     for tick in 0..TICKS {
@@ -193,11 +197,7 @@ fn door_ticks(crowd: &mut Crowd, world: &mut Navigator) -> Outcome {
         world.set_door(doors[tick % doors.len()], state)?;
         times.extend(tick_times(crowd, world, 1)?);
     }
-    row(
-        "Berlin, 5,000 who walk: a tick in which a door on their paths shuts or opens",
-        "ms",
-        &times,
-    );
+    row("5,000 walking, as doors shut and open", "ms", &times);
     Ok(())
 }
 
@@ -206,7 +206,7 @@ fn hill_ticks() -> Outcome {
     let mut world = hills(1024)?.load()?;
     let (places, random) = (mainland(&world)?, &mut Random(5));
     let far = |at| far_from(at, &places, random, LONG_CELLS).into();
-    planning_ticks("Hills, 500 long orders", &mut sent(&world, &places[..500], far)?.0, &mut world)
+    planning_ticks("Hills: 500 long orders", &mut sent(&world, &places[..500], far)?.0, &mut world)
 }
 
 /// On a mesh, agents plan on polygons and unpack the nodes under their paths.
@@ -227,9 +227,9 @@ fn mesh_ticks() -> Outcome {
     world.settle()?;
     let (mut crowd, _) =
         sent(&world, &places, |at| far_from(at, &places, random, LONG_CELLS).into())?;
-    planning_ticks("Mesh town, 2,000 long orders", &mut crowd, &mut world)?;
+    planning_ticks("Mesh town: 2,000 long orders", &mut crowd, &mut world)?;
     let steady = tick_times(&mut crowd, &mut world, TICKS)?;
-    row("Mesh town: a tick of those who walk on", "ms", &steady);
+    row("Mesh town: 2,000 agents walking", "ms", &steady);
     Ok(())
 }
 
@@ -291,11 +291,7 @@ fn trips(town: &Pack, count: i32, case: &str, goal: impl Fn(&mut Random) -> Goal
     {
         times.push(streamed.tick(&mut crowd)?);
     }
-    row(
-        &format!("Streamed 2048² town: the {} ticks until {case} have set out", times.len()),
-        "ms",
-        &times,
-    );
+    row(&format!("Streamed town: {case} ({} ticks)", times.len()), "ms", &times);
     Ok(())
 }
 
@@ -327,11 +323,7 @@ fn streamed_goals(town: &Pack) -> Outcome {
     }
     let end = |it: wayworld::crowd::AgentView<'_>| (it.place(), format!("{:?}", it.status()));
     let differs = ours.agents().zip(theirs.agents()).map(|(a, b)| f64::from(end(a) != end(b)));
-    row(
-        "Streamed town: an agent ends elsewhere than when all is loaded, or for another reason",
-        "share",
-        &Vec::from_iter(differs),
-    );
+    row("Streamed town: outcomes that streaming changes", "share", &Vec::from_iter(differs));
 
     ids.into_iter().try_for_each(|id| ours.despawn(id))?;
     for region in 0..16 {
@@ -342,10 +334,6 @@ fn streamed_goals(town: &Pack) -> Outcome {
         streamed.tick(&mut ours)?;
         held.push(streamed.world.loaded_bytes() as f64 / MIB);
     }
-    row(
-        "Streamed town: what 16 idle agents hold of a budget of 32 MiB, from a second on",
-        "MiB",
-        &held[20..],
-    );
+    row("Streamed town: 16 idle agents, 32 MiB budget", "MiB", &held[20..]);
     Ok(())
 }

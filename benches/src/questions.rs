@@ -1,4 +1,12 @@
 //! The questions of game AI, beside Detour's on meshes and `pathfinding`'s searches on grid maps.
+//!
+//! On meshes, both sides take the quickest of six passes over 2,000 points, and each of Detour's
+//! times is the best of four tile sizes. Our calls take points, so each includes finding the
+//! polygon. Detour is timed with and without `findNearestPoly`, since a game can keep a polygon
+//! between frames.
+//!
+//! On the grid map, `pathfinding` flees and finds the best option with Dijkstra's search, and lists
+//! no route for those.
 
 use std::f64::consts::TAU;
 use std::hint::black_box;
@@ -70,9 +78,8 @@ fn on_meshes() -> Outcome {
                        ask: &mut dyn FnMut(&_, &mut Search) -> bool| {
             let all = || starts[..count].iter().for_each(|start| assert!(ask(start, &mut search)));
             let ours = quickest(6, all) / count as f64;
-            let [from_point, known] = theirs.map(|time| {
-                time.map_or(String::new(), |time| format!("{time:.2} ({:.2}×)", time / ours))
-            });
+            let [from_point, known] =
+                theirs.map(|time| time.map_or(String::new(), |time| format!("{time:.2}")));
             println!("| {name} | {question} | {ours:.2} | {from_point} | {known} |");
         };
         row(
@@ -84,25 +91,20 @@ fn on_meshes() -> Outcome {
                     .is_ok()
             },
         );
-        row(
-            "`nearest_wall`, within 3 m",
-            MOVES,
-            [Some(snap + wall), Some(wall)],
-            &mut |it, search| {
-                black_box(world.nearest_wall(walker, it.0, WALL_RANGE, search)).is_ok()
-            },
-        );
+        row("`nearest_wall`, 3 m", MOVES, [Some(snap + wall), Some(wall)], &mut |it, search| {
+            black_box(world.nearest_wall(walker, it.0, WALL_RANGE, search)).is_ok()
+        });
         row("`floor_height`", MOVES, [Some(snap), None], &mut |it, _| {
             black_box(world.floor_height(walker, it.0)).is_ok()
         });
         row("`can_see`, 10 m", MOVES, [None; 2], &mut |it, search| {
             black_box(world.can_see(walker, it.0, ahead(it, SIGHT_RANGE), search)).is_ok()
         });
-        row("A path from afar to `Goal::in_sight`, 10 m", 20, [None; 2], &mut |it, search| {
+        row("Path to `in_sight`, 10 m", 20, [None; 2], &mut |it, search| {
             let request = Request::new(starts[MOVES - 1].0, Goal::in_sight(it.0, SIGHT_RANGE));
             world.find_path(&request, search, &mut path).is_ok()
         });
-        row("`hide`, within 5 m", 20, [None; 2], &mut |it, search| {
+        row("`hide`, 5 m", 20, [None; 2], &mut |it, search| {
             world.hide(walker, it.0, &[ahead(it, 2.0)], 5.0, search, &mut route).is_ok()
         });
     }
@@ -211,7 +213,7 @@ fn on_a_grid_map() -> Outcome {
         let ask = &mut |from, to, search: &mut _, route: &mut _| {
             world.find_route(&Request::new(from, goal(grid.position(to))), search, route).is_ok()
         };
-        row(&format!("A route to {name}"), ask, None);
+        row(&format!("Route to {name}"), ask, None);
     }
     row(
         "`flee`, within 30",
@@ -260,7 +262,7 @@ fn on_a_grid_map() -> Outcome {
         grid.position(Place::new(from.x.midpoint(to.x), 0, from.z.midpoint(to.z)))
     };
     row(
-        "`find_route_avoiding` a circle of 20 halfway",
+        "`find_route_avoiding`, radius 20",
         &mut |from, to, search, route| {
             let danger =
                 Danger::default().with_sphere(middle(from, to), DANGER_RADIUS, DANGER_COST);
@@ -273,10 +275,7 @@ fn on_a_grid_map() -> Outcome {
             });
         }),
     );
-    println!(
-        "| `estimate` across the map, with only its ends loaded | {:.1} | | |",
-        estimates(&level, &world)?
-    );
+    println!("| `estimate` across unloaded regions | {:.1} | | |", estimates(&level, &world)?);
     Ok(())
 }
 

@@ -1,21 +1,27 @@
-//! Route searches.
+//! Route searches beside `pathfinding::astar`, and on two threads.
+//!
+//! Each query lists every node of its route, in a world that was loaded from a pack. A public grid
+//! map's queries come from its scenario file. Other maps get random pairs that have a route.
 
 use std::hint::black_box;
 
 use wayworld::Navigator;
-use wayworld::search::{Outcome as Answer, ProfileId, Request, Route, RouteBatch, Search};
+use wayworld::graph::{Door, DoorState};
+use wayworld::search::{Outcome as Answer, ProfileId, Request, Route, RouteBatch, Search, Walker};
+use wayworld::space::Place;
 
 use crate::levels::{Level, QUERIES, Trip, hills, is_chosen, places, public};
 use crate::mazes;
 use crate::measure::{
-    column_means, heading, mean, on_threads, p99, quickest, spread, timed, times, worst,
+    Random, column_means, heading, mean, on_threads, quickest, timed, times, worst,
 };
 use crate::peer::Peer;
 use crate::report::{bar, headline, quicker};
 use crate::section::Outcome;
 
 /// Fewer than elsewhere, since `pathfinding` takes up to 90 ms for each in every pass.
-pub(crate) const ASTAR_QUERIES: usize = 120;
+const ASTAR_QUERIES: usize = 120;
+const SHUT_DOORS: usize = 350;
 
 /// Finds each trip's whole route, and gives its cost.
 pub(crate) fn costs(
@@ -43,10 +49,10 @@ pub(crate) fn route_times(world: &Navigator, trips: &[Trip], exact: bool) -> Vec
     })
 }
 
-/// The mean, the p99 and the worst microseconds of one kind of search, and its world's bytes a node.
-type Figures = [f64; 4];
+/// The mean and the worst microseconds of one kind of search, and its world's bytes a node.
+type Figures = [f64; 3];
 
-pub(crate) struct Comparison {
+struct Comparison {
     /// The mean microseconds of the peer, and of exact search without its tables.
     peer: f64,
     plain: f64,
@@ -58,19 +64,18 @@ pub(crate) struct Comparison {
 }
 
 impl Comparison {
-    pub(crate) const COLUMNS: [&str; 9] = [
+    const COLUMNS: [&str; 8] = [
         "World",
-        "`pathfinding` µs",
-        "Fast µs, mean / p99 / worst",
-        "Fast ×",
-        "Fast length, mean / p99 / worst",
-        "Exact µs, mean / p99 / worst",
-        "Exact ×",
-        "Without its tables",
-        "Bytes a node, and for exact",
+        "Fast µs",
+        "×",
+        "Fast length",
+        "Exact µs",
+        "×",
+        "× without tables",
+        "Bytes per node, fast + exact",
     ];
 
-    pub(crate) fn run(world: &mut Navigator, trips: &[Trip]) -> Outcome<Self> {
+    fn run(world: &mut Navigator, trips: &[Trip]) -> Outcome<Self> {
         let (peer, mut scratch) = (Peer::new(world)?, Default::default());
         let mut optimal = Vec::new();
         let peer = mean(&times(trips, |trip| optimal.push(peer.route(trip))));
@@ -78,7 +83,7 @@ impl Comparison {
         let (nodes, bytes) = (places(world)?.len() as f64, world.loaded_bytes());
         let figures = |world: &Navigator, exact: bool, bytes: f64| {
             let times = route_times(world, trips, exact);
-            [mean(&times), p99(&times), worst(&times), bytes / nodes]
+            [mean(&times), worst(&times), bytes / nodes]
         };
         let fast = figures(world, false, bytes as f64);
         world.prepare_exact(ProfileId::default())?;
@@ -102,19 +107,19 @@ impl Comparison {
         Self { peer, plain, fast, exact, ratios }
     }
 
-    pub(crate) fn print(&self, name: &str) {
+    fn print(&self, name: &str) {
         let Self { peer, plain, fast, exact, ratios } = self;
-        let cells = |[mean, p99, worst, _]: &Figures| {
-            format!("{mean:.1} / {p99:.0} / {worst:.0} | {:.0}", peer / mean)
-        };
+        let cells =
+            |[mean, worst, _]: &Figures| format!("{mean:.1} / {worst:.0} | {:.0}", peer / mean);
         println!(
-            "| {name} | {peer:.0} | {} | {} | {} | {:.1}× | {:.0} + {:.0} |",
+            "| {name} | {} | {:.3} / {:.3} | {} | {:.1} | {:.0} + {:.0} |",
             cells(fast),
-            spread(ratios, 3),
+            mean(ratios),
+            worst(ratios),
             cells(exact),
             peer / plain,
-            fast[3],
-            exact[3],
+            fast[2],
+            exact[2],
         );
     }
 }
@@ -164,23 +169,50 @@ pub(crate) fn against_astar() -> Outcome {
     Ok(())
 }
 
-pub(crate) fn on_rough_ground() -> Outcome {
+/// The kinds of map on which the tables help least.
+pub(crate) fn on_hard_maps() -> Outcome {
     heading(&Comparison::COLUMNS);
-    compare(&hills(1024)?, ASTAR_QUERIES / 4).map(drop)
+    let mut maps = public("heightmap", "png")?;
+    maps.retain(|mountains| mountains.side() > 1000);
+    maps.extend([mazes::perfect(1)?, mazes::perfect(2)?, mazes::random(20)?, mazes::random(35)?]);
+    for map in maps.iter().filter(|map| is_chosen(&map.name)) {
+        compare(map, ASTAR_QUERIES)?;
+    }
+    let hills = hills(1024)?;
+    if is_chosen(&hills.name) {
+        compare(&hills, ASTAR_QUERIES / 4)?;
+    }
+    behind_shut_doors()
 }
 
-pub(crate) fn on_steep_ground() -> Outcome {
-    heading(&Comparison::COLUMNS);
-    let mut mountains = public("heightmap", "png")?.into_iter().filter(|it| it.side() > 1000);
-    mountains.try_for_each(|level| compare(&level, ASTAR_QUERIES).map(drop))
-}
-
-pub(crate) fn on_generated_maps() -> Outcome {
-    heading(&Comparison::COLUMNS);
-    let maps = [mazes::perfect(1)?, mazes::perfect(2)?, mazes::random(20)?, mazes::random(35)?];
-    let maps = maps.iter().filter(|map| is_chosen(&map.name));
-    let rows = maps.map(|map| compare(map, ASTAR_QUERIES)).collect::<Outcome<Vec<_>>>()?;
-    Comparison::mean_of(&rows).print("**Geometric mean**");
+/// Shuts a random sample of the one-tile gaps between rooms.
+fn behind_shut_doors() -> Outcome {
+    let Some(level) = public("grid", "map")?.into_iter().find(|level| level.name == "16room_000")
+    else {
+        return Ok(());
+    };
+    let mut world = level.load()?;
+    let is_wall = |place: Place, [x, z]: [i32; 2]| {
+        world.top_floor(Walker::default(), [place.x + x, place.z + z]) == Ok(None)
+    };
+    let is_gap = |&place: &Place| {
+        [[1, 0], [0, 1]].iter().any(|&[x, z]| is_wall(place, [x, z]) && is_wall(place, [-x, -z]))
+    };
+    let mut gaps: Vec<_> = places(&world)?.into_iter().filter(is_gap).collect();
+    Random(3).shuffle(&mut gaps);
+    for &gap in &gaps[..SHUT_DOORS] {
+        world.add_door(Door::at(gap).with_state(DoorState::Closed))?;
+    }
+    world.settle()?;
+    let mut trips = level.trips(&world, ASTAR_QUERIES)?;
+    let mut solved = costs(&world, &trips, false, &mut Default::default()).into_iter();
+    // A goal that is cut off would cost the peer the whole map.
+    trips.retain(|_| solved.next().flatten().is_some());
+    Comparison::run(&mut world, &trips)?.print(&format!(
+        "{}, {SHUT_DOORS} of {} doorways shut",
+        level.name,
+        gaps.len()
+    ));
     Ok(())
 }
 
@@ -218,15 +250,7 @@ pub(crate) fn short_routes() -> Outcome {
 }
 
 pub(crate) fn on_two_threads() -> Outcome {
-    heading(&[
-        "World",
-        "RouteBatch on 1 thread, ms",
-        "On 2, ms",
-        "RouteBatch ×",
-        "Bake on 1, ms",
-        "On 2, ms",
-        "Bake ×",
-    ]);
+    heading(&["World", "3,000 routes, ms", "× on two threads", "Bake, ms", "× on two threads"]);
     let maps = public("grid", "map")?.into_iter().filter(|level| level.side() >= 1024);
     for level in maps.chain([hills(1024)?]) {
         let world = level.load()?;
@@ -241,7 +265,7 @@ pub(crate) fn on_two_threads() -> Outcome {
         });
         let bakes = [1, 2]
             .map(|threads| on_threads(threads, || quickest(3, || level.pack().is_ok())) / 1e3);
-        let cells = |[one, two]: [f64; 2]| format!("{one:.0} | {two:.0} | {:.2}", one / two);
+        let cells = |[one, two]: [f64; 2]| format!("{one:.0} | {:.2}", one / two);
         println!("| {} | {} | {} |", level.name, cells(routes), cells(bakes));
     }
     Ok(())

@@ -24,10 +24,9 @@ fn mesh_levels() -> Outcome {
         "Level",
         "Nodes",
         "Ready for paths, MB",
-        "By `heap_bytes`",
         "Of which triangles",
         "Bake's peak, MB",
-        "With tables for routes, MB",
+        "With search tables, MB",
         "First route, ms",
     ]);
     let settings = BakeSettings::default();
@@ -50,8 +49,7 @@ fn mesh_levels() -> Outcome {
 
 fn print_row(name: &str, mut world: Navigator) -> Outcome {
     let (ready, bake_peak) = (held() / MB, peak() / MB);
-    let [stated, triangles] =
-        [world.heap_bytes(), world.terrain().heap_bytes()].map(|bytes| bytes as f64 / MB);
+    let triangles = world.terrain().heap_bytes() as f64 / MB;
     let (mut nodes, mut any) = (0, None);
     for key in world.regions() {
         let ids = Vec::from_iter(world.nodes(BodyId::default(), key)?);
@@ -61,7 +59,7 @@ fn print_row(name: &str, mut world: Navigator) -> Outcome {
     let (answer, time) = timed(|| world.reach(&Request::new(place, place), &mut Search::default()));
     answer.and(world.commit())?;
     println!(
-        "| {name} | {nodes} | {ready:.2} | {stated:.2} | {triangles:.2} | {bake_peak:.0} | {:.0} | {:.0} |",
+        "| {name} | {nodes} | {ready:.2} | {triangles:.2} | {bake_peak:.0} | {:.0} | {:.0} |",
         held() / MB,
         time / 1e3,
     );

@@ -1,4 +1,8 @@
 //! Mesh levels beside Recast and Detour.
+//!
+//! The pairs are random nodes that also lie on Detour's navmesh, for the same body. Lengths are of
+//! any-angle routes. A bake runs from the file until it is ready to search, and is the best of
+//! three. Recast runs its demo's pipeline.
 
 #[allow(dead_code, reason = "other programs include the file, and use the rest")]
 pub(crate) mod generated;
@@ -41,9 +45,7 @@ fn against_recast() -> Outcome {
         "Body",
         "Lattice, cell",
         "Agree",
-        "Both find a route",
-        "Only we do",
-        "Only Detour does",
+        "Pairs joined",
         "Median length over Detour's",
         "Our bake, ms",
         "Recast's, ms",
@@ -76,7 +78,7 @@ impl Setup {
         let candidates = candidates(&world)?;
         let points = candidates.iter().map(|&place| world.grid().position(place));
         let (their_time, pairs) = self.ask(detour, path, points)?;
-        let (mut ratios, mut only_ours, mut only_theirs) = (Vec::new(), 0, 0);
+        let (mut ratios, mut disagreements) = (Vec::new(), 0);
         let (mut search, mut route) = Default::default();
         for (ends, theirs) in pairs {
             match (length(&world, ends.map(|at| candidates[at]), &mut search, &mut route)?, theirs)
@@ -84,15 +86,14 @@ impl Setup {
                 (Some(ours), Some(theirs)) => {
                     ratios.push(if ours == theirs { 1.0 } else { ours / theirs })
                 }
-                (Some(_), None) => only_ours += 1,
-                (None, Some(_)) => only_theirs += 1,
+                (Some(_), None) | (None, Some(_)) => disagreements += 1,
                 (None, None) => {}
             }
         }
         ratios.sort_by(f64::total_cmp);
         Ok(format!(
-            "{:.1}% | {} | {only_ours} | {only_theirs} | {:.3} | {:.0} | {:.0}",
-            100.0 * (PAIRS - only_ours - only_theirs) as f64 / PAIRS as f64,
+            "{:.1}% | {} | {:.3} | {:.0} | {:.0}",
+            100.0 * (PAIRS - disagreements) as f64 / PAIRS as f64,
             ratios.len(),
             ratios.get(ratios.len() / 2).ok_or("no pair has a route")?,
             our_time / 1e3,

@@ -1,5 +1,12 @@
 //! Paths between two points of a mesh level, beside Detour and `polyanya`.
 //!
+//! The points are random, on the level's triangles, and only pairs that both sides can join are
+//! timed. Detour finds two nearest polygons, the path and the straight path. "Hills" is 100 m of
+//! open ground. The town is 300 m, with 150 rotated houses and 1,000 props. In its furnished row,
+//! Detour keeps the bare town, and both sides are timed on the pairs that stay joined.
+//!
+//! `polyanya` merges the polygons of Recast's solo mesh first, and is timed without heights.
+//!
 //! `WAYWORLD_LEVEL=town` measures one level. `WAYWORLD_TUNE=1` takes other levels and pairs than
 //! those that are published, remembers Detour's best settings and leaves `polyanya` out.
 

@@ -1,4 +1,17 @@
 //! Agents that steer, beside DetourCrowd: how well they do in hard scenes, and what a tick costs.
+//!
+//! Each scene is a mesh, rotated at random and baked with default settings. People of radius 0.3 m
+//! walk at 1.4 m/s, at 20 ticks a second, for two minutes at most. DetourCrowd plays at
+//! RecastDemo's highest quality, with and without separation. Its row has whichever of those
+//! arrives more, or else overlaps less.
+//!
+//! A walker has arrived within 0.5 m of its goal, or 2.5 m where 20 gather. In corridors and at
+//! doors it is then removed. Overlap is each walker's deepest in each tick, as a share of the two
+//! radii. Overlap, depth in a wall and acceleration are those of the worst seed.
+//!
+//! A seed passes if everyone arrives within the scene's limit and comes to rest, overlap is at most
+//! 8% at p99 and 35% at worst, nobody is over 8 cm into a wall, and acceleration is under 9 m/s² at
+//! p99.
 
 mod peer;
 mod plot;
@@ -55,14 +68,14 @@ fn in_scenes() -> Outcome {
     let program = Program::in_cpp("steering")?;
     heading(&[
         "Scene",
-        "Bound",
+        "Limit",
         "",
         "Arrived",
         "Time or flow",
         "Overlap, p99 / worst",
         "In a wall, cm",
         "m/s², p99",
-        "Within all bounds",
+        "Seeds passed",
     ]);
     for number in 0..Scene::COUNT {
         let play = |seed| play(&program, number, seed).map_err(|error| error.to_string());
@@ -84,10 +97,9 @@ fn in_scenes() -> Outcome {
         let scene = Scene::new(number, 0);
         let bound = match scene.bound {
             Bound::Time(most) => format!("{most}"),
-            Bound::Flow { least, most, .. } => format!("{least} to {most}"),
+            Bound::Flow { least, most, .. } => format!("{least}–{most}"),
         };
-        let passed =
-            format!("{} of {SEEDS}", ours.iter().filter(|it| it.is_within(scene.bound)).count());
+        let passed = ours.iter().filter(|it| it.is_within(scene.bound)).count().to_string();
         for (name, bound, who, verdicts, passed) in
             [(scene.name, &*bound, "Wayworld", ours, &*passed), ("", "", "DetourCrowd", theirs, "")]
         {
@@ -101,7 +113,7 @@ fn in_scenes() -> Outcome {
             ]
             .map(|figure| column(&verdicts, figure));
             println!(
-                "| {name} | {bound} | {who} | {:.1}% | {:.2} to {:.2} | {:.0}% / {:.0}% | {:.0} | {:.1} | {passed} |",
+                "| {name} | {bound} | {who} | {:.1}% | {:.2}–{:.2} | {:.0}% / {:.0}% | {:.0} | {:.1} | {passed} |",
                 100.0 * mean(&arrived),
                 least(&scores),
                 worst(&scores),

@@ -1,4 +1,8 @@
 //! The tick of 10,000 people who cross each other's ways on a square floor.
+//!
+//! Both sides have their paths beforehand. Our tick includes path following and occupancy, and
+//! DetourCrowd has its lowest quality of avoidance. For the last column, each of our arrivals gets
+//! a new goal, so the tick includes searches.
 
 use wayworld::Navigator;
 use wayworld::bake::BakeSettings;
@@ -87,13 +91,12 @@ impl Plaza {
 pub(super) fn against_detour() -> Outcome {
     let program = Program::in_cpp("steering")?;
     heading(&[
-        "Agents a m²",
+        "Agents per m²",
         "DetourCrowd, ms",
         "Wayworld, ms",
         "×",
         "Two threads, ms",
-        "×",
-        "One thread, with new goals, ms",
+        "With searches, ms",
     ]);
     let (mut ratios, mut times) = (Vec::new(), Vec::new());
     for density in [0.1, 1.0] {
@@ -113,19 +116,14 @@ pub(super) fn against_detour() -> Outcome {
             });
         let [peer, one, two, searching] = [peer, one?, two?, searching?].map(|it| it / 1e3);
         println!(
-            "| {density} | {peer:.1} | {one:.2} | {:.1} | {two:.2} | {:.2} | {searching:.2} |",
-            peer / one,
-            one / two
+            "| {density} | {peer:.1} | {one:.2} | {:.1} | {two:.2} | {searching:.2} |",
+            peer / one
         );
         ratios.push(peer / one);
         times.push(one);
     }
     bar("Tick of 10,000 who steer", "DetourCrowd", crate::measure::geometric_mean(&ratios));
     let ours = format!("{:.1} to {:.1} ms", times[0], times[1]);
-    headline(
-        "A tick of 10,000 agents that steer",
-        &ours,
-        &quicker_with_range(ratios, "DetourCrowd"),
-    );
+    headline("A tick of 10,000 steering agents", &ours, &quicker_with_range(ratios, "DetourCrowd"));
     Ok(())
 }

@@ -1,4 +1,11 @@
 //! Asking about boxes and shadows, beside a test of the frustum alone.
+//!
+//! An eighth of the boxes stand in caves. Rays go to each box's corners and middle, and the section
+//! fails if we cull a box that one reaches.
+//!
+//! For shadows, the peer takes the chunks in range that touch the frustum after it has been swept
+//! towards the sun. Rays go to the sun from the ends of 1,681 rays of the camera, and the section
+//! fails if we lack a chunk that one meets.
 
 use std::array::from_fn;
 use std::collections::BTreeSet;
@@ -48,16 +55,7 @@ fn is_reached(scene: &Scene, view: &View, [min, max]: [Vector; 2]) -> bool {
 }
 
 pub(super) fn against_the_frustum() -> Outcome {
-    heading(&[
-        "World",
-        "Cameras",
-        "Reached by rays",
-        "Frustum",
-        "Ours",
-        "Ratio",
-        "Frustum ns",
-        "Ours ns",
-    ]);
+    heading(&["World", "Cameras", "Reached by rays", "Frustum", "Ours", "Frustum ns", "Ours ns"]);
     for_each_place(CAMERAS, |scene, place, views| {
         let random = &mut Random(4);
         let people = Vec::from_iter((0..PEOPLE).map(|at| {
@@ -83,9 +81,8 @@ pub(super) fn against_the_frustum() -> Outcome {
         let [reached, theirs, ours] = counts.map(|sum| sum as f64 / views.len() as f64);
         let [their_time, our_time] = times.map(|sum| sum * 1e3 / (views.len() * PEOPLE) as f64);
         println!(
-            "| {} | {place} | {reached:.1} | {theirs:.0} | {ours:.1} | {:.2}× | {their_time:.0} | {our_time:.0} |",
+            "| {} | {place} | {reached:.1} | {theirs:.0} | {ours:.1} | {their_time:.0} | {our_time:.0} |",
             scene.name,
-            ours / theirs,
         );
         Ok(())
     })
@@ -128,7 +125,6 @@ pub(super) fn shadows() -> Outcome {
         "Found by rays",
         "Swept frustum",
         "Ours",
-        "Ratio",
         "Cull µs",
         "With the light µs",
     ]);
@@ -160,9 +156,8 @@ pub(super) fn shadows() -> Outcome {
         });
         let [needed, theirs, ours] = counts.map(|sum| sum as f64 / views.len() as f64);
         println!(
-            "| {} | {place} | {needed:.0} | {theirs:.0} | {ours:.0} | {:.2}× | {dark:.0} | {lit:.0} |",
+            "| {} | {place} | {needed:.0} | {theirs:.0} | {ours:.0} | {dark:.0} | {lit:.0} |",
             scene.name,
-            ours / theirs,
         );
         Ok(())
     })

@@ -1,4 +1,7 @@
 //! Draw sets: their size, their cost, and whether they have holes.
+//!
+//! Cameras are at eye height, with a 70° view and a radius of 16 chunks. Only chunks with an
+//! exposed face are counted. "Minecraft" is a real region, mirrored at its edges.
 
 use std::collections::BTreeSet;
 
@@ -22,6 +25,7 @@ const SPARSE_RAYS: usize = 25;
 const DENSE_RAYS: usize = 317;
 
 /// The means of some cameras.
+#[derive(Clone, Copy)]
 struct Cost {
     chunks: f64,
     microseconds: f64,
@@ -29,36 +33,29 @@ struct Cost {
 
 pub(super) fn against_face_pairs() -> Outcome {
     println!("Means of {CAMERAS} cameras at radius {RADIUS}, in chunks with an exposed face.\n");
-    let times = ["Baseline µs", "Off µs", "Default µs", "Fine µs", "Default over baseline"];
-    heading(
-        &[
-            &["World", "Cameras", "Baseline", "Off", "Default", "Fine", "Default over baseline"],
-            &times[..],
-        ]
-        .concat(),
-    );
-    let mut counts = Vec::new();
+    heading(&["World", "Cameras", "Baseline", "`Off`", "`Coarse`", "`Fine`"]);
+    let mut in_minecraft = Vec::new();
     for_each_place(CAMERAS, |scene, place, views| {
         let [off, default, fine] = SETTINGS.map(|occlusion| our_cost(scene, views, occlusion));
         let costs = [baseline_cost(scene, views), off?, default?, fine?];
-        let [baseline, _, default, _] = &costs;
-        println!(
-            "| {} | {place} | {} | {:.2}× | {} | {:.1}× |",
-            scene.name,
-            costs.each_ref().map(|cost| format!("{:.0}", cost.chunks)).join(" | "),
-            default.chunks / baseline.chunks,
-            costs.each_ref().map(|cost| format!("{:.0}", cost.microseconds)).join(" | "),
-            default.microseconds / baseline.microseconds,
-        );
-        counts.extend((scene.name == "Minecraft").then_some([default.chunks, baseline.chunks]));
+        let cells = costs.map(|cost| format!("{:.0} / {:.0}", cost.chunks, cost.microseconds));
+        println!("| {} | {place} | {} |", scene.name, cells.join(" | "));
+        let [baseline, _, default, _] = costs;
+        in_minecraft.extend((scene.name == "Minecraft").then_some([default, baseline]));
         Ok(())
     })?;
-    if let [[surface, their_surface], [caves, their_caves]] = counts[..] {
-        let shares = format!("{:.2}× and {:.2}×", surface / their_surface, caves / their_caves);
+    if let [[surface, their_surface], [caves, their_caves]] = in_minecraft[..] {
+        let beside = format!(
+            "{:.2}× and {:.2}× as many as plain cave culling, in {:.1}× and {:.1}× its time",
+            surface.chunks / their_surface.chunks,
+            caves.chunks / their_caves.chunks,
+            surface.microseconds / their_surface.microseconds,
+            caves.microseconds / their_caves.microseconds,
+        );
         headline(
             "Chunks to draw in a Minecraft world, on the surface and in caves",
-            &format!("{surface:.0} and {caves:.0}"),
-            &format!("{shares} those of a walk by face pairs"),
+            &format!("{:.0} and {:.0}", surface.chunks, caves.chunks),
+            &beside,
         );
     }
     Ok(())
