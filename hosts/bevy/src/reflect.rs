@@ -1,4 +1,7 @@
 //! Registers the components for scenes and inspectors.
+//!
+//! `TerrainChunk`, `ChunkMesh`, `Prop` and `RemoteAgent` are left out, since no scene should store
+//! them.
 
 use bevy_app::App;
 

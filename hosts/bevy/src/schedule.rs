@@ -6,6 +6,10 @@ use crate::Wayworld;
 
 /// The plugin's systems, in the order in which they run. The first three run only in those fixed
 /// steps that have a tick.
+///
+/// When a world is inserted, the plugin moves Bevy's fixed rate to the nearest multiple of the
+/// world's. By default 64 Hz becomes 60, with a tick in every third step. A world of 32 ticks a
+/// second would leave it at 64. To pause, pause `Time<Virtual>` or put a run condition on `Tick`.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum WayworldSystems {

@@ -64,7 +64,7 @@ pub unsafe extern "C" fn ww_feed_next(
     next_delta(feed, center.into(), range, delta)
 }
 
-/// The same around a point.
+/// As `ww_feed_next`, for the agents around a point in world units.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_feed_next_around(
     feed: WwFeed,
@@ -128,7 +128,7 @@ pub unsafe extern "C" fn ww_world_predict(
     predict(world, || goal_of(fixed(goal)?), proposal, outcome)
 }
 
-/// The same for a goal of any kind that is given as points.
+/// As `ww_world_predict`, for a goal of any kind that is given as points.
 /// Optional: `kind`, `range`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_world_predict_to_points(

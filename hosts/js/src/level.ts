@@ -62,7 +62,7 @@ export class Level extends LevelBase {
     }, options.cacheBytes);
   }
 
-  /** The same for files from anywhere, such as a disk or an archive. */
+  /** Opens a pack whose files come from a function, which may read a disk or an archive. */
   static async stream(source: FileSource, cacheBytes?: bigint): Promise<Level> {
     const level = Level.openManifest(await source("manifest.json"), cacheBytes);
     level.#source = source;

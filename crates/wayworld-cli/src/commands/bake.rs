@@ -29,7 +29,10 @@ Examples:
 In two shards, on machines that share the folder:
   wayworld bake valley.png -o valley --shard 0/2
   wayworld bake valley.png -o valley --shard 1/2
-  wayworld bake --join 2 -o valley";
+  wayworld bake --join 2 -o valley
+
+With --json, `baked` and `reused` count regions. The other keys describe the world as `info` does,
+or with --shard are `shard` and `shards`. A shard may be empty, but a world may not.";
 
 /// Bake a level into a folder, redoing only what has changed
 #[derive(Args)]

@@ -9,7 +9,10 @@ use crate::world::WorldArguments;
 const EXAMPLES: &str = "\
 Examples:
   wayworld check castle
-  wayworld check https://example.com/worlds/castle --json";
+  wayworld check https://example.com/worlds/castle --json
+
+The exit code is 2 if a file is missing or damaged. With --json, `files` counts the files, and
+`damaged` has a message for each bad one. If the manifest is bad, there is only `error`.";
 
 /// Verify every file of a world, and name those that are damaged
 #[derive(Args)]

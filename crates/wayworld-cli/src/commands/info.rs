@@ -31,7 +31,21 @@ Examples:
   wayworld info castle
   wayworld info castle.vox --lattice hex --json
   wayworld info keep.obj --up z --glb walkable.glb
-  wayworld info https://example.com/worlds/castle";
+  wayworld info https://example.com/worlds/castle
+
+JSON keys:
+  lattice, cell       As baked
+  level_id            The level's id, or null if the pack has none
+  nodes               The places where the first body can stand
+  regions             How many regions have a node
+  bodies              Each body's name, nodes, sizes and ways to move
+  bounds              `min` and `max`: the [x, z] of the first and last voxel column or tile
+  doors, keys, links  Those that the level declares
+  files, bytes        The pack's size, without the manifest
+  island_count        How many separate pieces of walkable land there are
+  islands             The largest 1,000, each with its `nodes`, and one as `node` and `position`
+  narrow_gaps         Gaps that are just too narrow, with `position` and the `nodes` cut off
+  notes, warnings     What names and rules changed, and what looks wrong";
 
 /// Describe a world, list its islands and warn of settings that look wrong
 #[derive(Args)]

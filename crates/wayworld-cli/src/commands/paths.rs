@@ -24,7 +24,13 @@ Examples:
   wayworld paths castle pairs.csv --body ogre --json
 
 Each line of the file is two points in world units, as six numbers: X Y Z X Y Z.
-The exit code is 1 if a path is missing.";
+The exit code is 1 if a path is missing.
+
+Spaces, commas or semicolons separate the numbers. Title rows and comments after # are skipped.
+
+JSON keys:
+  lengths  As seen from above, in world units and in the file's order; null where there is no path
+  mean_us  The mean time of a path on one thread, with snapping but without building polygons";
 
 /// Find the paths between pairs of points, and time them
 #[derive(Args)]

@@ -13,7 +13,12 @@ use crate::origin::{LevelOrigin, LevelSource};
 const EXAMPLES: &str = "\
 Examples:
   wayworld run siege.toml --record siege.wrec
-  wayworld replay siege.wrec --threads 1";
+  wayworld replay siege.wrec --threads 1
+
+A recording names its level by a path from its own folder, so move the two together.
+
+The exit code is 1 if a tick's hash is not the recorded one. With --json, `differs_at` is the first
+such tick, and `release` names the release that made the recording, if that is not this one.";
 
 /// Play a recording, and name the first tick whose hash differs
 #[derive(Args)]

@@ -33,7 +33,18 @@ Examples:
   wayworld route castle --body ogre --from -5,-7 --to 12,0
 
 A place is X,Z (the top floor of that lattice column and row, or that tile of a Tiled map) or
-X,Y,Z (the floor nearest to that point in world units). The exit code is 1 if there is no route.";
+X,Y,Z (the floor nearest to that point in world units). The exit code is 1 if there is no route.
+
+Routes keep off water. Only the regions on the way are loaded, but --exact needs all that a cheaper
+route could pass. --memory doesn't cover --png or baking a level, so give it a baked world. It exits
+with 2 if the regions that are needed at once don't fit.
+
+JSON keys:
+  status          found, unreachable, start_blocked or goal_blocked
+  cost            In cells, weighted by terrain; null without a route
+  nodes           Every step as [column, floor height in world units, row]
+  waypoints       The ends of straight legs, as [x, y, z] in world units
+  waypoint_tiles  The waypoints' tiles, on a staggered or hex Tiled map";
 
 /// Find one route
 #[derive(Args)]

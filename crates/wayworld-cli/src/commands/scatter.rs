@@ -24,7 +24,19 @@ const EXAMPLES: &str = "\
 Examples:
   wayworld scatter valley forest.toml -o trees.csv
   wayworld scatter valley.png forest.toml --seed 7 -o trees.glb
-  wayworld scatter generated:512 preset:countryside -o props.json";
+  wayworld scatter generated:512 preset:countryside -o props.json
+
+The output's extension chooses its format:
+  .csv   id,asset,x,y,z,qx,qy,qz,qw,sx,sy,sz,layer,variant,tags,collection,materials,properties,
+         descriptors,parent. Lists have ; between items, materials are slot=path, and properties
+         and descriptors are JSON. Text that a spreadsheet would run gets an apostrophe in front.
+  .json  `instances`, each with id, asset, position, rotation, scale, layer, variant, tags,
+         collection and parent, and any materials, properties, descriptors and bounds.
+  .glb   A node for each entry, variant and set of tags, with EXT_mesh_gpu_instancing and details in
+         its extras. Its mesh is a stand-in that fills the entry's bounds, by the properties `shape`
+         and `color`. It holds up to 8,388,608 instances.
+
+With --json, `instances` is the total, and `layers` has each layer's count.";
 
 /// Place every layer of a file on a world
 #[derive(Args)]

@@ -26,7 +26,17 @@ Examples:
   wayworld scen arena.map arena.map.scen --threads 1
   wayworld scen arena.map arena.map.scen --exact --json
 
-The exit code is 1 if a route is missing or, with --exact, differs from the published length.";
+The exit code is 1 if a route is missing or, with --exact, differs from the published length.
+
+A length differs if it is off by more than 0.011 + 0.00001 times the published one. The file's map
+size must be the world's.
+
+JSON keys:
+  queries, solved          Counts
+  mismatched               With --exact, how many lengths differ
+  lengths                  In the file's order; null where there is no route
+  mean_ratio, worst_ratio  Length over published length, of the solved queries
+  mean_us                  The mean time of a query, without building the tables of --exact";
 
 /// Run a Moving AI scenario file, and compare the lengths with the published ones
 #[derive(Args)]

@@ -22,12 +22,12 @@ pub enum DepthRange {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Occlusion {
-    /// Only follows sight through the chunks' openings.
+    /// Drops only the chunks that no line of sight can reach through other chunks' openings.
     Off,
-    /// Also draws the occluders that loom large, into a small picture.
+    /// Also drops the chunks behind opaque voxels that fill a large part of the view. The default.
     #[default]
     Coarse,
-    /// Draws every occluder, into a larger picture.
+    /// Also drops the chunks behind smaller occluders, using a coverage buffer four times as wide.
     Fine,
 }
 
@@ -37,7 +37,14 @@ impl Occlusion {
     }
 }
 
-/// Where sight starts, which way it goes and how far. Positions and sizes are in world units.
+/// A viewpoint to cull and stream for. Positions and sizes are in world units.
+///
+/// Everything within the [radius](Self::with_radius) of any point of the eye's chunk is in range.
+/// Nothing beyond it is drawn or casts a shadow.
+///
+/// An eye inside an opaque voxel sees out of its chunk as if that chunk were air. It also sees from
+/// its last position in the open, if that is within 32 voxels, and meanwhile culls as with
+/// [`Occlusion::Off`].
 ///
 /// The constructors accept any numbers. The call that uses the camera checks them.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -87,6 +94,9 @@ impl Camera {
 
     /// A perspective or orthographic view-projection matrix, column by column, which takes the
     /// column vector `(x, y, z, 1)` to clip space. The far plane may be at infinity.
+    ///
+    /// A perspective matrix's near plane is ignored, so rays start at the eye. With an orthographic
+    /// matrix, the radius is measured from the middle of the near plane.
     pub fn from_matrix(view_projection: [impl Into<f64>; 16], depth: DepthRange) -> Self {
         Self::new(Projection::Matrix { columns: view_projection.map(Into::into), depth })
     }

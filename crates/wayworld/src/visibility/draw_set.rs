@@ -33,10 +33,12 @@ impl DrawSet {
         self.traversal.chunks()
     }
 
-    /// Whether the camera may see any part of the box between two corners, in world units. If not,
-    /// all of it is out of view, out of range or behind opaque voxels, and need not be drawn.
+    /// Whether the camera may see any part of the box between two corners, in world units. It can
+    /// be wrong only by saying yes. If it says no, the whole box is out of view, out of range or
+    /// behind opaque voxels.
     ///
-    /// A box with a NaN in it counts as seen.
+    /// Cull props and agents with this rather than by their chunk, since a tree can show over the
+    /// hill that hides its ground. A box with a NaN in it counts as seen.
     pub fn sees(&self, corner: [f64; 3], other: [f64; 3]) -> bool {
         self.in_voxels(corner, other).is_none_or(|[min, max]| self.sees_voxels(min, max))
     }

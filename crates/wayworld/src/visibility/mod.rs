@@ -18,6 +18,11 @@
 //! assert_eq!(seen.chunks(), [[1, 0, 0].into()]);
 //! # Ok::<(), wayworld::Error>(())
 //! ```
+//!
+//! Culling has three stages: portal culling through the chunks' openings, software occlusion
+//! culling, and a sweep towards the light for shadow casters. Each may keep too much, but never too
+//! little. Streaming loads by the first stage alone, since one step can reveal what an occluder
+//! hid.
 
 mod camera;
 mod chunk;

@@ -5,7 +5,10 @@ use std::array::from_fn;
 /// The 16×16 voxels at one `z`. Each word holds four values of `x`, with 16 bits of `y` for each.
 pub(super) type BitLayer = [u64; 4];
 
-/// Which of a chunk's voxels stop sight.
+/// Which of a chunk's voxels stop sight, as one bit for each.
+///
+/// A game that keeps its own voxels and meshes makes each [`Chunk`](super::Chunk) from this. It
+/// should leave chunks of air out of the map, since any part of such a chunk may be drawn.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Opacity {
     pub(super) layers: [BitLayer; 16],

@@ -100,7 +100,10 @@ impl ChunkReply {
         Self { request, outcome }
     }
 
-    /// Answers a request for a chunk from the host's own storage. Any other request fails.
+    /// Answers a request for a chunk from the host's own storage. Any other request fails, so a
+    /// host that has only chunks should [turn map tiles
+    /// off](super::SightSettings::with_tiles_in_flight). The chunk must use the level's materials
+    /// and scale.
     pub fn from_chunk(request: ChunkRequest, chunk: Chunk) -> Self {
         let Subject::Chunk(key) = request.subject else {
             return Self::failed(request, Error::invalid("a chunk is no answer to it"));

@@ -4,7 +4,9 @@ use std::array::from_fn;
 
 use crate::level::terrain::{MaterialId, Patch, TerrainInfo, column_index};
 
-/// The top of 16×16 voxel columns, for a map. Every `x` and `z` is taken modulo 16.
+/// The top of 16×16 voxel columns, for a minimap. Every `x` and `z` is taken modulo 16.
+///
+/// A streamer loads the tiles of its cameras' whole radius, whether or not they are seen.
 #[derive(Clone, Debug, PartialEq)]
 pub struct MapTile {
     pub(super) tops: Box<[ColumnTop; 256]>,
@@ -30,7 +32,7 @@ impl MapTile {
         self.top(x, z).map(|top| top.material)
     }
 
-    /// That material's sRGB colour.
+    /// The sRGB colour of the material on top of a column, unless the column is empty.
     pub fn color(&self, x: i32, z: i32) -> Option<[u8; 3]> {
         self.top(x, z).map(|top| top.color)
     }

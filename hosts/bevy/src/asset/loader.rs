@@ -17,6 +17,10 @@ use super::store::{AssetStore, MANIFEST};
 
 /// A pack, by the path of its `manifest.json`, or with the `import` feature a level file. A pack's
 /// other files are read from the same asset source as they are needed.
+///
+/// For level files, also depend on `wayworld-import`, whose features choose the formats. The files
+/// that a level names, such as a `.gltf`'s buffers, are read from the assets folder on disk and are
+/// not watched. A pack can't be an asset on the web, nor a Minecraft world anywhere.
 #[derive(Asset, TypePath, Clone)]
 pub struct LevelAsset(pub(super) Arc<Source>);
 

@@ -76,6 +76,8 @@ pub struct NavBlock(pub Block);
 
 /// A shape that agents keep their radius from. It moves, turns and scales with the entity, and the
 /// obstacle's own transform places it relative to the entity.
+///
+/// So `Obstacle::cuboid([1.0; 3]).at([0.0, 0.5, 0.0])` stands on the entity's origin.
 #[derive(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[require(Transform)]
 #[component(on_remove = depart(Departed::Obstacle))]

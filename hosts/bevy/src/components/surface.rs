@@ -12,6 +12,12 @@ use super::departures::{Departed, depart};
 ///
 /// Below it, agents, occupants, doors, obstacles and whatever has [`NavIgnore`] are left out, with
 /// their descendants. So are sensors and disabled colliders. A nearer `NavSurface` takes over.
+///
+/// Each move costs a bake in that tick, so use a [`NavObstacle`](crate::NavObstacle) for anything
+/// that moves often. Skins and morph targets are ignored, and a half-space collider is refused.
+///
+/// An agent starts on the floors that exist, so spawn it with its scene or later. For a glTF scene,
+/// that is on `WorldInstanceReady`.
 #[derive(Component, Clone, Debug, Default, PartialEq, Eq, Reflect)]
 #[require(Transform)]
 #[reflect(no_auto_register, Component, Clone, Debug, Default, PartialEq)]

@@ -23,8 +23,8 @@ pub enum Watcher {
     /// Loads regions, chunks and props within this many chunks, from 1 to 128. It sees those
     /// chunks that show through its [`Lens`].
     Camera(u32),
-    /// The same, but it sees every way, so that chunks outside the picture still cast shadows.
-    /// Bevy's own frustum culling does the rest.
+    /// Loads as `Camera` does, but sees in every direction, so that chunks outside the picture
+    /// still cast shadows. Bevy's own frustum culling does the rest.
     AllRound(u32),
     /// Loads only regions, within this many world units, as around a player on a server.
     Focus(u32),

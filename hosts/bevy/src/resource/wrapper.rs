@@ -23,6 +23,14 @@ use super::manifest::Manifest;
 ///
 /// It may be inserted, replaced or removed at any time, and built on any thread. The plugin ticks
 /// it. Change whatever has an entity through that entity's components.
+///
+/// The game's entities wait for a world, and join the next one. A `ProfileId` of an earlier world
+/// is refused.
+///
+/// On a client, the server's doors, links, blocks, paint and obstacles get entities, which come
+/// back if the game despawns them. A [`NavDoor`](crate::NavDoor) of the client's own scene stands
+/// for the server's door on the same cells. A door or link that moves to other cells gets a new id,
+/// and so a new entity on clients.
 #[derive(Resource)]
 pub struct Wayworld {
     pub(crate) world: wayworld::World,

@@ -43,6 +43,10 @@ impl Wayworld {
     /// On a patched level the components show what the world has made of them, and
     /// [`adjustments`](wayworld::World::adjustments) lists what had to change.
     ///
+    /// In a later run of the app, an entity is found by its `SaveKey`, or else by an unchanged
+    /// `Transform` or a unique `Name`. The scene's meshes are the game's to spawn, before it
+    /// restores. Saved parts that the scene no longer has are dropped.
+    ///
     /// # Errors
     /// As [`WorldBuilder::restore`], or the save's list of entities is damaged.
     pub fn restore(builder: WorldBuilder, save: &Save) -> Result<Self> {

@@ -93,7 +93,7 @@ pub unsafe extern "C" fn ww_world_spawn(
     world.spawn(id, || sized(agent).and_then(|agent| agent.at(agent.place.into())))
 }
 
-/// The same on a point, or as near to it as there is room. The agent's `place` is not read.
+/// Adds an agent on a point, or as near to it as there is room. The agent's `place` is not read.
 /// Optional: `agent`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_world_spawn_agent(

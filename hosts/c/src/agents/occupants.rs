@@ -73,7 +73,8 @@ pub extern "C" fn ww_world_set_occupant(
     world.change(|world, stamp| Ok(world.set_occupant(occupant.take(stamp)?, Some(place.into()))?))
 }
 
-/// The same for the node of a point. For a static, that must be loaded.
+/// Puts an entity or a static of the game's own on the node of a point, or moves it there. For a
+/// static, that node must be loaded.
 #[unsafe(no_mangle)]
 pub extern "C" fn ww_world_set_occupant_at(
     world: WwWorld,
@@ -98,7 +99,7 @@ pub extern "C" fn ww_world_clear_entities(world: WwWorld) -> WwStatus {
     })
 }
 
-/// Those within `range` world units of a place as of the last tick, the nearest first.
+/// The occupants within `range` world units of a place as of the last tick, the nearest first.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_world_occupants_within(
     world: WwWorld,
@@ -112,7 +113,7 @@ pub unsafe extern "C" fn ww_world_occupants_within(
     within(world, center.into(), range, (occupants, item_size, capacity, count))
 }
 
-/// The same around a point.
+/// The occupants within `range` world units of a point as of the last tick, the nearest first.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_world_occupants_around(
     world: WwWorld,
@@ -126,7 +127,7 @@ pub unsafe extern "C" fn ww_world_occupants_around(
     within(world, center.into(), range, (occupants, item_size, capacity, count))
 }
 
-/// Those on a place as of the last tick.
+/// The occupants of a place as of the last tick.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_world_occupants_on(
     world: WwWorld,
@@ -141,7 +142,7 @@ pub unsafe extern "C" fn ww_world_occupants_on(
     })
 }
 
-/// The same for the node of a point.
+/// The occupants of a point's node as of the last tick.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_world_occupants_at(
     world: WwWorld,

@@ -239,7 +239,8 @@ pub unsafe extern "C" fn ww_world_pose(
     })
 }
 
-/// The same for every agent, in order of index.
+/// Where to draw every agent, in order of index, `fraction` of the way from the tick before the
+/// last (0) to the last (1).
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_world_poses(
     world: WwWorld,

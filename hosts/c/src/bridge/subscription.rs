@@ -48,7 +48,7 @@ pub extern "C" fn ww_subscription_destroy(subscription: WwSubscription) -> WwSta
     subscription.destroy()
 }
 
-/// Those of its slots that have changed since its last poll, as of the reader's last update.
+/// The subscribed slots that have changed since the last poll, as of the reader's last update.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_subscription_poll(
     subscription: WwSubscription,

@@ -202,7 +202,7 @@ pub unsafe extern "C" fn ww_collection_add_asset(
     collection.add(entry, index, || Ok(Entry::asset(text(asset)?)))
 }
 
-/// The same for another collection, by its name.
+/// Adds another collection as an entry, by its name, and gives the entry's number.
 /// Optional: `entry`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_collection_add_subcollection(
@@ -214,7 +214,7 @@ pub unsafe extern "C" fn ww_collection_add_subcollection(
     collection.add(entry, index, || Ok(Entry::collection(text(name)?)))
 }
 
-/// The same for a gap, which gives a point nothing.
+/// Adds an entry that gives a point nothing, and gives the entry's number.
 /// Optional: `entry`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_collection_add_gap(

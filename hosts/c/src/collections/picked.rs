@@ -53,7 +53,7 @@ pub unsafe extern "C" fn ww_recipe_pick(
     })
 }
 
-/// The same with one of the entry's variants.
+/// The pick of one variant of a collection's entry, by their positions from 0.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_recipe_variant_pick(
     recipe: WwRecipe,
@@ -201,7 +201,7 @@ pub unsafe extern "C" fn ww_recipe_pick_materials(
     })
 }
 
-/// Their slots, in the same order.
+/// The mesh slots of `ww_recipe_pick_materials`, in the same order.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_recipe_pick_material_slots(
     recipe: WwRecipe,
@@ -243,7 +243,7 @@ pub unsafe extern "C" fn ww_recipe_pick_sockets(
     })
 }
 
-/// Their names, in the same order.
+/// The names of `ww_recipe_pick_sockets`, in the same order.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_recipe_pick_socket_names(
     recipe: WwRecipe,
@@ -257,7 +257,7 @@ pub unsafe extern "C" fn ww_recipe_pick_socket_names(
     })
 }
 
-/// Their tags, in the same order. One that has none has an empty text.
+/// The tags of `ww_recipe_pick_sockets`, in the same order. A socket without one has an empty text.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_recipe_pick_socket_tags(
     recipe: WwRecipe,

@@ -301,8 +301,9 @@ pub unsafe extern "C" fn ww_recipe_collection_map(
     })
 }
 
-/// Its own picks for those that were saved with a collection map, in any language. It fails with
-/// `WW_STATUS_STALE` if their collection now has other entries or variants. Weights may change.
+/// Turns picks that were saved with a collection map, in any language, into this recipe's picks. It
+/// fails with `WW_STATUS_STALE` if their collection now has other entries or variants. Weights may
+/// change.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_recipe_unpack(
     recipe: WwRecipe,

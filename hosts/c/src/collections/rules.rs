@@ -89,7 +89,7 @@ pub unsafe extern "C" fn ww_recipe_modules(
     })
 }
 
-/// Their symbols, in the same order.
+/// The symbols of `ww_recipe_modules`, in the same order.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_recipe_module_symbols(
     recipe: WwRecipe,
@@ -125,7 +125,7 @@ pub unsafe extern "C" fn ww_recipe_fill(
     })
 }
 
-/// The same along each segment of a line.
+/// Lays a collection's modules by a rule along each segment of a line.
 /// Optional: `seed`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_recipe_fill_polyline(

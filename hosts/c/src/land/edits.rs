@@ -141,7 +141,7 @@ pub unsafe extern "C" fn ww_world_paint(
     })
 }
 
-/// The same for the box between two points.
+/// Multiplies the cost of the nodes in the box between two points by 1 to 250.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_world_paint_box(
     world: WwWorld,

@@ -64,8 +64,8 @@ pub unsafe extern "C" fn ww_batches_fill(
     })
 }
 
-/// The same with the props whose bounds a camera may see. Draw these: a tree can show over the hill
-/// that hides its chunk.
+/// Fills the batches with the props whose bounds a camera may see. Draw these rather than the props
+/// of visible chunks, since a tree can show over the hill that hides its chunk.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_batches_fill_visible(
     batches: WwBatches,

@@ -26,7 +26,7 @@ impl WwDanger {
     }
 }
 
-/// One with no parts.
+/// Makes a danger with no parts.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_danger_new(danger: *mut WwDanger) -> WwStatus {
     WwDanger::create(danger, || Ok(Danger::default()))

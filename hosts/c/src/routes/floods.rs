@@ -43,7 +43,7 @@ pub unsafe extern "C" fn ww_search_within_cost(
     within_cost(search, from.into(), cost, walker, (nodes, capacity, count))
 }
 
-/// The same from a point.
+/// Every node that can be reached from a point for at most `cost` cells, cheapest first.
 /// Optional: `walker`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_search_within_cost_at(
@@ -89,7 +89,8 @@ pub unsafe extern "C" fn ww_search_random_place(
     })
 }
 
-/// The same from a point. It gives where the body stands on the node.
+/// A random spot, by a seed, that can be reached from a point for at most `cost` cells, unless
+/// there is none.
 /// Optional: `walker`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_search_random_point(
@@ -122,7 +123,7 @@ pub unsafe extern "C" fn ww_search_flow_field(
     })
 }
 
-/// The same for a goal of any kind that is given as points.
+/// As `ww_search_flow_field`, for a goal of any kind that is given as points.
 /// Optional: `kind`, `range`, `walker`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_search_flow_field_to_points(

@@ -112,7 +112,7 @@ pub unsafe extern "C" fn ww_world_line_of_sight(
     world.query(|world, _| put(is_clear, world.view().line_of_sight(walker.into(), from, to)?))
 }
 
-/// The same for two points, along the line between them.
+/// Whether two points see each other along the ground. Blocks and shut doors stop sight.
 /// Optional: `walker`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_world_line_of_sight_between(

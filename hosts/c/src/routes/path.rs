@@ -39,7 +39,7 @@ pub unsafe extern "C" fn ww_search_find_path(
     find_path(search, |asker| Ok(asker.ask(from, to, walker, false)), info, size)
 }
 
-/// The same to a goal of any kind that is given as points.
+/// As `ww_search_find_path`, to a goal of any kind that is given as points.
 /// Optional: `kind`, `range`, `walker`, `exact`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_search_find_path_to_points(

@@ -105,7 +105,7 @@ pub unsafe extern "C" fn ww_world_add_profile(
     ww_world_add_paced_profile(world, profile, costs, costs_count, std::ptr::null(), 0, false, id)
 }
 
-/// The same with a pace, as for `ww_builder_set_pace`.
+/// As `ww_world_add_profile`, with speeds by terrain as for `ww_builder_set_pace`.
 /// Optional: `costs`, `speeds`, `by_cost`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_world_add_paced_profile(

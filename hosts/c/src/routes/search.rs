@@ -372,7 +372,7 @@ pub unsafe extern "C" fn ww_search_start(search: WwSearch, request: *const WwReq
     })
 }
 
-/// The same from a point, to a goal of any kind that is given as points.
+/// As `ww_search_start`, from a point to a goal of any kind that is given as points.
 /// Optional: `kind`, `range`, `walker`, `exact`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_search_start_to_points(
@@ -480,7 +480,7 @@ pub unsafe extern "C" fn ww_search_reach(
     })
 }
 
-/// The same from a point, to a goal of any kind that is given as points.
+/// As `ww_search_reach`, from a point to a goal of any kind that is given as points.
 /// Optional: `kind`, `range`, `walker`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_search_reach_points(

@@ -15,7 +15,7 @@ pub struct WwTrial {
 }
 handle!(WwTrial, Vec<Obstacle>);
 
-/// One with no obstacles.
+/// Makes a trial with no obstacles.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_trial_new(trial: *mut WwTrial) -> WwStatus {
     WwTrial::create(trial, || Ok(Vec::new()))

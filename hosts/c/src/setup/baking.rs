@@ -55,8 +55,8 @@ pub unsafe extern "C" fn ww_builder_write_pack(
     })
 }
 
-/// The same, and says what it did. An earlier pack's files are kept for readers over HTTP for
-/// `grace_hours`, where `ww_builder_write_pack` keeps them for 24.
+/// Bakes the whole level into a pack in a folder, and says what it did. An earlier pack's files are
+/// kept for readers over HTTP for `grace_hours`, where `ww_builder_write_pack` keeps them for 24.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_builder_bake(
     builder: WwBuilder,

@@ -148,7 +148,7 @@ pub unsafe extern "C" fn ww_draw_set_sees(
     seen.read(|seen| put(is_seen, seen.sees(bounds.min.into(), bounds.max.into())))
 }
 
-/// The same for the shadow of a box.
+/// Whether the camera may see the shadow that a box in world units casts from its `light`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_draw_set_sees_shadow_of(
     seen: WwDrawSet,

@@ -156,7 +156,7 @@ pub unsafe extern "C" fn ww_world_sees(
     })
 }
 
-/// The same for the shadow of a box.
+/// Whether a camera may see the shadow that a box in world units casts from its `light`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_world_sees_shadow_of(
     world: WwWorld,

@@ -437,7 +437,7 @@ pub unsafe extern "C" fn ww_streamer_sees(
         .read(|own| put(is_seen, own.draw_set(watcher)?.sees(bounds.min.into(), bounds.max.into())))
 }
 
-/// The same for the shadow of a box.
+/// Whether a camera may see the shadow that a box in world units casts from its `light`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_streamer_sees_shadow_of(
     streamer: WwStreamer,

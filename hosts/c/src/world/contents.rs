@@ -111,7 +111,7 @@ pub unsafe extern "C" fn ww_world_declared_doors(
     })
 }
 
-/// Their names, in the same order.
+/// The names of `ww_world_declared_doors`, in the same order.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_world_declared_door_names(
     world: WwWorld,
@@ -140,7 +140,7 @@ pub unsafe extern "C" fn ww_world_declared_links(
     })
 }
 
-/// Their names, in the same order.
+/// The names of `ww_world_declared_links`, in the same order.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_world_declared_link_names(
     world: WwWorld,

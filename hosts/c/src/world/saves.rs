@@ -25,7 +25,7 @@ pub unsafe extern "C" fn ww_world_save(
     WwBytes::create(save, || Ok(saved(world, text_or_empty(note)?)?.to_bytes()?))
 }
 
-/// The same into a file, which it replaces atomically.
+/// As `ww_world_save`, into a file, which it replaces atomically.
 /// Optional: `note`.
 #[cfg(not(target_family = "wasm"))]
 #[unsafe(no_mangle)]

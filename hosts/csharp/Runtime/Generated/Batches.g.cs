@@ -68,8 +68,9 @@ namespace Wayworld
             return (int)count;
         }
 
-        /// <summary>The same with the props whose bounds a camera may see. Draw these: a tree can
-        /// show over the hill that hides its chunk.</summary>
+        /// <summary>Fills the batches with the props whose bounds a camera may see. Draw these
+        /// rather than the props of visible chunks, since a tree can show over the hill that hides
+        /// its chunk.</summary>
         public Batch[] FillVisible(WatcherId watcher)
         {
             var buffer = Array.Empty<Batch>();
@@ -85,9 +86,9 @@ namespace Wayworld
             return Calls.Trim(buffer, count);
         }
 
-        /// <summary>The same with the props whose bounds a camera may see. Draw these: a tree can
-        /// show over the hill that hides its chunk. It fills the buffer, which is replaced only if
-        /// it is too small.</summary>
+        /// <summary>Fills the batches with the props whose bounds a camera may see. Draw these
+        /// rather than the props of visible chunks, since a tree can show over the hill that hides
+        /// its chunk. It fills the buffer, which is replaced only if it is too small.</summary>
         public Span<Batch> FillVisible(WatcherId watcher, ref Batch[] buffer)
         {
             nuint count;
@@ -102,9 +103,10 @@ namespace Wayworld
             return new Span<Batch>(buffer, 0, (int)count);
         }
 
-        /// <summary>The same with the props whose bounds a camera may see. Draw these: a tree can
-        /// show over the hill that hides its chunk. It fills the span and gives the count, or
-        /// throws if there is too little room.</summary>
+        /// <summary>Fills the batches with the props whose bounds a camera may see. Draw these
+        /// rather than the props of visible chunks, since a tree can show over the hill that hides
+        /// its chunk. It fills the span and gives the count, or throws if there is too little
+        /// room.</summary>
         public int FillVisible(WatcherId watcher, Span<Batch> into)
         {
             nuint count;

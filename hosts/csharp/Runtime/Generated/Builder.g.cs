@@ -19,9 +19,9 @@ namespace Wayworld
             GC.KeepAlive(this);
         }
 
-        /// <summary>The same, and says what it did. An earlier pack's files are kept for readers
-        /// over HTTP for <c>graceHours</c>, where <c>Builder.WritePack</c> keeps them for
-        /// 24.</summary>
+        /// <summary>Bakes the whole level into a pack in a folder, and says what it did. An earlier
+        /// pack's files are kept for readers over HTTP for <c>graceHours</c>, where
+        /// <c>Builder.WritePack</c> keeps them for 24.</summary>
         public BakeInfo Bake(string folder, uint graceHours)
         {
             BakeInfo result;

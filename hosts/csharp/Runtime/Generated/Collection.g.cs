@@ -84,7 +84,8 @@ namespace Wayworld
             return result;
         }
 
-        /// <summary>The same for another collection, by its name.</summary>
+        /// <summary>Adds another collection as an entry, by its name, and gives the entry's
+        /// number.</summary>
         public uint AddSubcollection(string name, Entry? entry = default)
         {
             uint result;
@@ -95,7 +96,8 @@ namespace Wayworld
             return result;
         }
 
-        /// <summary>The same for a gap, which gives a point nothing.</summary>
+        /// <summary>Adds an entry that gives a point nothing, and gives the entry's
+        /// number.</summary>
         public uint AddGap(Entry? entry = default)
         {
             uint result;

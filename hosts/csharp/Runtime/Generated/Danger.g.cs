@@ -12,7 +12,7 @@ namespace Wayworld
         internal Danger(ulong serial) => Serial = serial;
         private protected override Status Destroy() => Native.ww_danger_destroy(Serial);
 
-        /// <summary>One with no parts.</summary>
+        /// <summary>Makes a danger with no parts.</summary>
         public Danger()
         {
             ulong result;

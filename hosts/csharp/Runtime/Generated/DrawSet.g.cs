@@ -117,7 +117,8 @@ namespace Wayworld
             return result != 0;
         }
 
-        /// <summary>The same for the shadow of a box.</summary>
+        /// <summary>Whether the camera may see the shadow that a box in world units casts from its
+        /// <c>Light</c>.</summary>
         public bool SeesShadowOf(Bounds bounds)
         {
             byte result;

@@ -44,7 +44,7 @@ namespace Wayworld
             return Calls.TakeBytes(result, ref buffer);
         }
 
-        /// <summary>The same around a point.</summary>
+        /// <summary>As <c>Feed.Next</c>, for the agents around a point in world units.</summary>
         public byte[] NextAround(Vector center, double range)
         {
             ulong result;
@@ -53,8 +53,8 @@ namespace Wayworld
             return Calls.TakeBytes(result);
         }
 
-        /// <summary>The same around a point. It fills the buffer, which is replaced only if it is
-        /// too small.</summary>
+        /// <summary>As <c>Feed.Next</c>, for the agents around a point in world units. It fills the
+        /// buffer, which is replaced only if it is too small.</summary>
         public Span<byte> NextAround(Vector center, double range, ref byte[] buffer)
         {
             ulong result;

@@ -149,7 +149,8 @@ namespace Wayworld
             return result;
         }
 
-        /// <summary>The same with one of the entry's variants.</summary>
+        /// <summary>The pick of one variant of a collection's entry, by their positions from
+        /// 0.</summary>
         public ulong VariantPick(string collection, uint entry, uint variant)
         {
             ulong result;
@@ -291,7 +292,7 @@ namespace Wayworld
             return Calls.Texts(buffer, count);
         }
 
-        /// <summary>Their slots, in the same order.</summary>
+        /// <summary>The mesh slots of <c>Recipe.PickMaterials</c>, in the same order.</summary>
         public uint[] PickMaterialSlots(ulong pick)
         {
             var buffer = Array.Empty<uint>();
@@ -307,8 +308,8 @@ namespace Wayworld
             return Calls.Trim(buffer, count);
         }
 
-        /// <summary>Their slots, in the same order. It fills the buffer, which is replaced only if
-        /// it is too small.</summary>
+        /// <summary>The mesh slots of <c>Recipe.PickMaterials</c>, in the same order. It fills the
+        /// buffer, which is replaced only if it is too small.</summary>
         public Span<uint> PickMaterialSlots(ulong pick, ref uint[] buffer)
         {
             nuint count;
@@ -323,8 +324,8 @@ namespace Wayworld
             return new Span<uint>(buffer, 0, (int)count);
         }
 
-        /// <summary>Their slots, in the same order. It fills the span and gives the count, or
-        /// throws if there is too little room.</summary>
+        /// <summary>The mesh slots of <c>Recipe.PickMaterials</c>, in the same order. It fills the
+        /// span and gives the count, or throws if there is too little room.</summary>
         public int PickMaterialSlots(ulong pick, Span<uint> into)
         {
             nuint count;
@@ -380,7 +381,7 @@ namespace Wayworld
             return (int)count;
         }
 
-        /// <summary>Their names, in the same order.</summary>
+        /// <summary>The names of <c>Recipe.PickSockets</c>, in the same order.</summary>
         public string[] PickSocketNames(ulong pick)
         {
             var buffer = new byte[256];
@@ -396,7 +397,8 @@ namespace Wayworld
             return Calls.Texts(buffer, count);
         }
 
-        /// <summary>Their tags, in the same order. One that has none has an empty text.</summary>
+        /// <summary>The tags of <c>Recipe.PickSockets</c>, in the same order. A socket without one
+        /// has an empty text.</summary>
         public string[] PickSocketTags(ulong pick)
         {
             var buffer = new byte[256];
@@ -682,9 +684,9 @@ namespace Wayworld
             return Calls.Text(buffer, count);
         }
 
-        /// <summary>Its own picks for those that were saved with a collection map, in any language.
-        /// It fails with <c>Status.Stale</c> if their collection now has other entries or variants.
-        /// Weights may change.</summary>
+        /// <summary>Turns picks that were saved with a collection map, in any language, into this
+        /// recipe's picks. It fails with <c>Status.Stale</c> if their collection now has other
+        /// entries or variants. Weights may change.</summary>
         public ulong[] Unpack(string json, ReadOnlySpan<ulong> saved)
         {
             var buffer = Array.Empty<ulong>();
@@ -702,10 +704,10 @@ namespace Wayworld
             return Calls.Trim(buffer, count);
         }
 
-        /// <summary>Its own picks for those that were saved with a collection map, in any language.
-        /// It fails with <c>Status.Stale</c> if their collection now has other entries or variants.
-        /// Weights may change. It fills the buffer, which is replaced only if it is too
-        /// small.</summary>
+        /// <summary>Turns picks that were saved with a collection map, in any language, into this
+        /// recipe's picks. It fails with <c>Status.Stale</c> if their collection now has other
+        /// entries or variants. Weights may change. It fills the buffer, which is replaced only if
+        /// it is too small.</summary>
         public Span<ulong> Unpack(string json, ReadOnlySpan<ulong> saved, ref ulong[] buffer)
         {
             nuint count;
@@ -722,10 +724,10 @@ namespace Wayworld
             return new Span<ulong>(buffer, 0, (int)count);
         }
 
-        /// <summary>Its own picks for those that were saved with a collection map, in any language.
-        /// It fails with <c>Status.Stale</c> if their collection now has other entries or variants.
-        /// Weights may change. It fills the span and gives the count, or throws if there is too
-        /// little room.</summary>
+        /// <summary>Turns picks that were saved with a collection map, in any language, into this
+        /// recipe's picks. It fails with <c>Status.Stale</c> if their collection now has other
+        /// entries or variants. Weights may change. It fills the span and gives the count, or
+        /// throws if there is too little room.</summary>
         public int Unpack(string json, ReadOnlySpan<ulong> saved, Span<ulong> into)
         {
             nuint count;
@@ -785,7 +787,7 @@ namespace Wayworld
             return (int)count;
         }
 
-        /// <summary>Their symbols, in the same order.</summary>
+        /// <summary>The symbols of <c>Recipe.Modules</c>, in the same order.</summary>
         public string[] ModuleSymbols(string collection)
         {
             var buffer = new byte[256];
@@ -855,7 +857,7 @@ namespace Wayworld
             return (int)count;
         }
 
-        /// <summary>The same along each segment of a line.</summary>
+        /// <summary>Lays a collection's modules by a rule along each segment of a line.</summary>
         public Piece[] FillPolyline(string collection, string rule, ReadOnlySpan<Vector> points, ulong seed = default)
         {
             var buffer = Array.Empty<Piece>();
@@ -874,8 +876,8 @@ namespace Wayworld
             return Calls.Trim(buffer, count);
         }
 
-        /// <summary>The same along each segment of a line. It fills the buffer, which is replaced
-        /// only if it is too small.</summary>
+        /// <summary>Lays a collection's modules by a rule along each segment of a line. It fills
+        /// the buffer, which is replaced only if it is too small.</summary>
         public Span<Piece> FillPolyline(string collection, string rule, ReadOnlySpan<Vector> points, ref Piece[] buffer, ulong seed = default)
         {
             nuint count;
@@ -893,8 +895,8 @@ namespace Wayworld
             return new Span<Piece>(buffer, 0, (int)count);
         }
 
-        /// <summary>The same along each segment of a line. It fills the span and gives the count,
-        /// or throws if there is too little room.</summary>
+        /// <summary>Lays a collection's modules by a rule along each segment of a line. It fills
+        /// the span and gives the count, or throws if there is too little room.</summary>
         public int FillPolyline(string collection, string rule, ReadOnlySpan<Vector> points, Span<Piece> into, ulong seed = default)
         {
             nuint count;

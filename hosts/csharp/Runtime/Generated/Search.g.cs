@@ -131,7 +131,8 @@ namespace Wayworld
             return (int)count;
         }
 
-        /// <summary>The same from a point.</summary>
+        /// <summary>Every node that can be reached from a point for at most <c>cost</c> cells,
+        /// cheapest first.</summary>
         public Reached[] WithinCostAt(Vector from, double cost, Walker walker = default)
         {
             var buffer = Array.Empty<Reached>();
@@ -147,7 +148,8 @@ namespace Wayworld
             return Calls.Trim(buffer, count);
         }
 
-        /// <summary>The same from a point. It fills the buffer, which is replaced only if it is too
+        /// <summary>Every node that can be reached from a point for at most <c>cost</c> cells,
+        /// cheapest first. It fills the buffer, which is replaced only if it is too
         /// small.</summary>
         public Span<Reached> WithinCostAt(Vector from, double cost, ref Reached[] buffer, Walker walker = default)
         {
@@ -163,8 +165,9 @@ namespace Wayworld
             return new Span<Reached>(buffer, 0, (int)count);
         }
 
-        /// <summary>The same from a point. It fills the span and gives the count, or throws if
-        /// there is too little room.</summary>
+        /// <summary>Every node that can be reached from a point for at most <c>cost</c> cells,
+        /// cheapest first. It fills the span and gives the count, or throws if there is too little
+        /// room.</summary>
         public int WithinCostAt(Vector from, double cost, Span<Reached> into, Walker walker = default)
         {
             nuint count;
@@ -185,7 +188,8 @@ namespace Wayworld
             return found != 0 ? result : default(Place?);
         }
 
-        /// <summary>The same from a point. It gives where the body stands on the node.</summary>
+        /// <summary>A random spot, by a seed, that can be reached from a point for at most
+        /// <c>cost</c> cells, unless there is none.</summary>
         public Vector? RandomPoint(Vector from, double cost, ulong seed, Walker walker = default)
         {
             Vector result;
@@ -205,7 +209,8 @@ namespace Wayworld
             GC.KeepAlive(this);
         }
 
-        /// <summary>The same for a goal of any kind that is given as points.</summary>
+        /// <summary>As <c>Search.FlowField</c>, for a goal of any kind that is given as
+        /// points.</summary>
         public void FlowFieldToPoints(ReadOnlySpan<Vector> points, double cost, GoalKind kind = default, double range = default, Walker walker = default)
         {
             fixed (Vector* pointsPinned = &Calls.First(points))
@@ -253,7 +258,8 @@ namespace Wayworld
             return result;
         }
 
-        /// <summary>The same to a goal of any kind that is given as points.</summary>
+        /// <summary>As <c>Search.FindPath</c>, to a goal of any kind that is given as
+        /// points.</summary>
         public PathInfo FindPathToPoints(Vector from, ReadOnlySpan<Vector> points, GoalKind kind = default, double range = default, Walker walker = default, bool exact = default)
         {
             PathInfo result;
@@ -631,7 +637,8 @@ namespace Wayworld
             GC.KeepAlive(this);
         }
 
-        /// <summary>The same from a point, to a goal of any kind that is given as points.</summary>
+        /// <summary>As <c>Search.Start</c>, from a point to a goal of any kind that is given as
+        /// points.</summary>
         public void StartToPoints(Vector from, ReadOnlySpan<Vector> points, GoalKind kind = default, double range = default, Walker walker = default, bool exact = default)
         {
             fixed (Vector* pointsPinned = &Calls.First(points))
@@ -847,7 +854,8 @@ namespace Wayworld
             return result;
         }
 
-        /// <summary>The same from a point, to a goal of any kind that is given as points.</summary>
+        /// <summary>As <c>Search.Reach</c>, from a point to a goal of any kind that is given as
+        /// points.</summary>
         public Reach ReachPoints(Vector from, ReadOnlySpan<Vector> points, GoalKind kind = default, double range = default, Walker walker = default)
         {
             Reach result;

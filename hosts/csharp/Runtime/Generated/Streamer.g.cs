@@ -339,7 +339,8 @@ namespace Wayworld
             return result != 0;
         }
 
-        /// <summary>The same for the shadow of a box.</summary>
+        /// <summary>Whether a camera may see the shadow that a box in world units casts from its
+        /// <c>Light</c>.</summary>
         public bool SeesShadowOf(WatcherId watcher, Bounds bounds)
         {
             byte result;

@@ -22,7 +22,7 @@ namespace Wayworld
             Parent = reader;
         }
 
-        /// <summary>Those of its slots that have changed since its last poll, as of the reader's
+        /// <summary>The subscribed slots that have changed since the last poll, as of the reader's
         /// last update.</summary>
         public Change[] Poll()
         {
@@ -39,7 +39,7 @@ namespace Wayworld
             return Calls.Trim(buffer, count);
         }
 
-        /// <summary>Those of its slots that have changed since its last poll, as of the reader's
+        /// <summary>The subscribed slots that have changed since the last poll, as of the reader's
         /// last update. It fills the buffer, which is replaced only if it is too small.</summary>
         public Span<Change> Poll(ref Change[] buffer)
         {
@@ -55,7 +55,7 @@ namespace Wayworld
             return new Span<Change>(buffer, 0, (int)count);
         }
 
-        /// <summary>Those of its slots that have changed since its last poll, as of the reader's
+        /// <summary>The subscribed slots that have changed since the last poll, as of the reader's
         /// last update. It fills the span and gives the count, or throws if there is too little
         /// room.</summary>
         public int Poll(Span<Change> into)

@@ -11,7 +11,7 @@ namespace Wayworld
         internal Trial(ulong serial) => Serial = serial;
         private protected override Status Destroy() => Native.ww_trial_destroy(Serial);
 
-        /// <summary>One with no obstacles.</summary>
+        /// <summary>Makes a trial with no obstacles.</summary>
         public Trial()
         {
             ulong result;

@@ -22,7 +22,7 @@ namespace Wayworld
             return result;
         }
 
-        /// <summary>The same on a point, or as near to it as there is room. The agent's
+        /// <summary>Adds an agent on a point, or as near to it as there is room. The agent's
         /// <c>Place</c> is not read.</summary>
         public AgentId SpawnAgent(Vector position, Agent? agent = default)
         {
@@ -175,7 +175,8 @@ namespace Wayworld
             GC.KeepAlive(this);
         }
 
-        /// <summary>The same for the node of a point. For a static, that must be loaded.</summary>
+        /// <summary>Puts an entity or a static of the game's own on the node of a point, or moves
+        /// it there. For a static, that node must be loaded.</summary>
         public void SetOccupantAt(Occupant occupant, Vector position)
         {
             Calls.Check(Native.ww_world_set_occupant_at(Serial, occupant, position));
@@ -196,8 +197,8 @@ namespace Wayworld
             GC.KeepAlive(this);
         }
 
-        /// <summary>Those within <c>range</c> world units of a place as of the last tick, the
-        /// nearest first.</summary>
+        /// <summary>The occupants within <c>range</c> world units of a place as of the last tick,
+        /// the nearest first.</summary>
         public Nearby[] OccupantsWithin(Place center, double range)
         {
             var buffer = Array.Empty<Nearby>();
@@ -213,8 +214,9 @@ namespace Wayworld
             return Calls.Trim(buffer, count);
         }
 
-        /// <summary>Those within <c>range</c> world units of a place as of the last tick, the
-        /// nearest first. It fills the buffer, which is replaced only if it is too small.</summary>
+        /// <summary>The occupants within <c>range</c> world units of a place as of the last tick,
+        /// the nearest first. It fills the buffer, which is replaced only if it is too
+        /// small.</summary>
         public Span<Nearby> OccupantsWithin(Place center, double range, ref Nearby[] buffer)
         {
             nuint count;
@@ -229,9 +231,9 @@ namespace Wayworld
             return new Span<Nearby>(buffer, 0, (int)count);
         }
 
-        /// <summary>Those within <c>range</c> world units of a place as of the last tick, the
-        /// nearest first. It fills the span and gives the count, or throws if there is too little
-        /// room.</summary>
+        /// <summary>The occupants within <c>range</c> world units of a place as of the last tick,
+        /// the nearest first. It fills the span and gives the count, or throws if there is too
+        /// little room.</summary>
         public int OccupantsWithin(Place center, double range, Span<Nearby> into)
         {
             nuint count;
@@ -242,7 +244,8 @@ namespace Wayworld
             return (int)count;
         }
 
-        /// <summary>The same around a point.</summary>
+        /// <summary>The occupants within <c>range</c> world units of a point as of the last tick,
+        /// the nearest first.</summary>
         public Nearby[] OccupantsAround(Vector center, double range)
         {
             var buffer = Array.Empty<Nearby>();
@@ -258,8 +261,9 @@ namespace Wayworld
             return Calls.Trim(buffer, count);
         }
 
-        /// <summary>The same around a point. It fills the buffer, which is replaced only if it is
-        /// too small.</summary>
+        /// <summary>The occupants within <c>range</c> world units of a point as of the last tick,
+        /// the nearest first. It fills the buffer, which is replaced only if it is too
+        /// small.</summary>
         public Span<Nearby> OccupantsAround(Vector center, double range, ref Nearby[] buffer)
         {
             nuint count;
@@ -274,8 +278,9 @@ namespace Wayworld
             return new Span<Nearby>(buffer, 0, (int)count);
         }
 
-        /// <summary>The same around a point. It fills the span and gives the count, or throws if
-        /// there is too little room.</summary>
+        /// <summary>The occupants within <c>range</c> world units of a point as of the last tick,
+        /// the nearest first. It fills the span and gives the count, or throws if there is too
+        /// little room.</summary>
         public int OccupantsAround(Vector center, double range, Span<Nearby> into)
         {
             nuint count;
@@ -286,7 +291,7 @@ namespace Wayworld
             return (int)count;
         }
 
-        /// <summary>Those on a place as of the last tick.</summary>
+        /// <summary>The occupants of a place as of the last tick.</summary>
         public Occupant[] OccupantsOn(Place place)
         {
             var buffer = Array.Empty<Occupant>();
@@ -302,8 +307,8 @@ namespace Wayworld
             return Calls.Trim(buffer, count);
         }
 
-        /// <summary>Those on a place as of the last tick. It fills the buffer, which is replaced
-        /// only if it is too small.</summary>
+        /// <summary>The occupants of a place as of the last tick. It fills the buffer, which is
+        /// replaced only if it is too small.</summary>
         public Span<Occupant> OccupantsOn(Place place, ref Occupant[] buffer)
         {
             nuint count;
@@ -318,8 +323,8 @@ namespace Wayworld
             return new Span<Occupant>(buffer, 0, (int)count);
         }
 
-        /// <summary>Those on a place as of the last tick. It fills the span and gives the count, or
-        /// throws if there is too little room.</summary>
+        /// <summary>The occupants of a place as of the last tick. It fills the span and gives the
+        /// count, or throws if there is too little room.</summary>
         public int OccupantsOn(Place place, Span<Occupant> into)
         {
             nuint count;
@@ -330,7 +335,7 @@ namespace Wayworld
             return (int)count;
         }
 
-        /// <summary>The same for the node of a point.</summary>
+        /// <summary>The occupants of a point's node as of the last tick.</summary>
         public Occupant[] OccupantsAt(Vector position)
         {
             var buffer = Array.Empty<Occupant>();
@@ -346,8 +351,8 @@ namespace Wayworld
             return Calls.Trim(buffer, count);
         }
 
-        /// <summary>The same for the node of a point. It fills the buffer, which is replaced only
-        /// if it is too small.</summary>
+        /// <summary>The occupants of a point's node as of the last tick. It fills the buffer, which
+        /// is replaced only if it is too small.</summary>
         public Span<Occupant> OccupantsAt(Vector position, ref Occupant[] buffer)
         {
             nuint count;
@@ -362,8 +367,8 @@ namespace Wayworld
             return new Span<Occupant>(buffer, 0, (int)count);
         }
 
-        /// <summary>The same for the node of a point. It fills the span and gives the count, or
-        /// throws if there is too little room.</summary>
+        /// <summary>The occupants of a point's node as of the last tick. It fills the span and
+        /// gives the count, or throws if there is too little room.</summary>
         public int OccupantsAt(Vector position, Span<Occupant> into)
         {
             nuint count;
@@ -456,7 +461,8 @@ namespace Wayworld
             return result;
         }
 
-        /// <summary>The same for every agent, in order of index.</summary>
+        /// <summary>Where to draw every agent, in order of index, <c>fraction</c> of the way from
+        /// the tick before the last (0) to the last (1).</summary>
         public Pose[] Poses(double fraction)
         {
             var buffer = Array.Empty<Pose>();
@@ -472,8 +478,9 @@ namespace Wayworld
             return Calls.Trim(buffer, count);
         }
 
-        /// <summary>The same for every agent, in order of index. It fills the buffer, which is
-        /// replaced only if it is too small.</summary>
+        /// <summary>Where to draw every agent, in order of index, <c>fraction</c> of the way from
+        /// the tick before the last (0) to the last (1). It fills the buffer, which is replaced
+        /// only if it is too small.</summary>
         public Span<Pose> Poses(double fraction, ref Pose[] buffer)
         {
             nuint count;
@@ -488,8 +495,9 @@ namespace Wayworld
             return new Span<Pose>(buffer, 0, (int)count);
         }
 
-        /// <summary>The same for every agent, in order of index. It fills the span and gives the
-        /// count, or throws if there is too little room.</summary>
+        /// <summary>Where to draw every agent, in order of index, <c>fraction</c> of the way from
+        /// the tick before the last (0) to the last (1). It fills the span and gives the count, or
+        /// throws if there is too little room.</summary>
         public int Poses(double fraction, Span<Pose> into)
         {
             nuint count;
@@ -877,7 +885,8 @@ namespace Wayworld
             return result;
         }
 
-        /// <summary>The same for the box between two points.</summary>
+        /// <summary>Multiplies the cost of the nodes in the box between two points by 1 to
+        /// 250.</summary>
         public PaintId PaintBox(Vector corner, Vector other, double factor)
         {
             PaintId result;
@@ -1051,7 +1060,8 @@ namespace Wayworld
             return Calls.TakeBytes(result, ref buffer);
         }
 
-        /// <summary>The same for a goal of any kind that is given as points.</summary>
+        /// <summary>As <c>World.Predict</c>, for a goal of any kind that is given as
+        /// points.</summary>
         public byte[] PredictToPoints(ReadOnlySpan<Vector> points, out Outcome outcome, GoalKind kind = default, double range = default)
         {
             ulong result;
@@ -1063,8 +1073,8 @@ namespace Wayworld
             return Calls.TakeBytes(result);
         }
 
-        /// <summary>The same for a goal of any kind that is given as points. It fills the buffer,
-        /// which is replaced only if it is too small.</summary>
+        /// <summary>As <c>World.Predict</c>, for a goal of any kind that is given as points. It
+        /// fills the buffer, which is replaced only if it is too small.</summary>
         public Span<byte> PredictToPoints(ReadOnlySpan<Vector> points, ref byte[] buffer, out Outcome outcome, GoalKind kind = default, double range = default)
         {
             ulong result;
@@ -1397,7 +1407,8 @@ namespace Wayworld
             return result != 0;
         }
 
-        /// <summary>The same for two points, along the line between them.</summary>
+        /// <summary>Whether two points see each other along the ground. Blocks and shut doors stop
+        /// sight.</summary>
         public bool LineOfSightBetween(Vector from, Vector to, Walker walker = default)
         {
             byte result;
@@ -1602,7 +1613,8 @@ namespace Wayworld
             return result;
         }
 
-        /// <summary>The same with a pace, as for <c>Builder.SetPace</c>.</summary>
+        /// <summary>As <c>World.AddProfile</c>, with speeds by terrain as for
+        /// <c>Builder.SetPace</c>.</summary>
         public byte AddPacedProfile(Profile profile, ReadOnlySpan<Cost> costs = default, ReadOnlySpan<Cost> speeds = default, bool byCost = default)
         {
             byte result;
@@ -1862,7 +1874,8 @@ namespace Wayworld
             return result != 0;
         }
 
-        /// <summary>The same for the shadow of a box.</summary>
+        /// <summary>Whether a camera may see the shadow that a box in world units casts from its
+        /// <c>Light</c>.</summary>
         public bool SeesShadowOf(WatcherId watcher, Bounds bounds)
         {
             byte result;
@@ -2380,7 +2393,7 @@ namespace Wayworld
             return (int)count;
         }
 
-        /// <summary>Their names, in the same order.</summary>
+        /// <summary>The names of <c>World.DeclaredDoors</c>, in the same order.</summary>
         public string[] DeclaredDoorNames()
         {
             var buffer = new byte[256];
@@ -2440,7 +2453,7 @@ namespace Wayworld
             return (int)count;
         }
 
-        /// <summary>Their names, in the same order.</summary>
+        /// <summary>The names of <c>World.DeclaredLinks</c>, in the same order.</summary>
         public string[] DeclaredLinkNames()
         {
             var buffer = new byte[256];
@@ -2769,7 +2782,7 @@ namespace Wayworld
             return Calls.TakeBytes(result, ref buffer);
         }
 
-        /// <summary>The same into a file, which it replaces atomically.</summary>
+        /// <summary>As <c>World.Save</c>, into a file, which it replaces atomically.</summary>
         public void SaveTo(string path, string? note = default)
         {
             fixed (byte* pathPinned = Calls.Utf8(path))

@@ -13,7 +13,7 @@ namespace Wayworld.Scenes
         Same,
         /// <summary>The level is from a right-handed file, and the engine negated X to import the model.</summary>
         MirroredX,
-        /// <summary>The same, where the engine negated Z.</summary>
+        /// <summary>The level is from a right-handed file, and the engine negated Z to import the model.</summary>
         MirroredZ,
     }
 

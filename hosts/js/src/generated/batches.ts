@@ -31,8 +31,8 @@ export class Batches extends NativeObject {
   }
 
   /**
-   * The same with the props whose bounds a camera may see. Draw these: a tree can show over
-   * the hill that hides its chunk.
+   * Fills the batches with the props whose bounds a camera may see. Draw these rather than the
+   * props of visible chunks, since a tree can show over the hill that hides its chunk.
    */
   fillVisible(watcher: t.WatcherId): t.Batch[] {
     m.begin();

@@ -77,7 +77,7 @@ export class Collection extends NativeObject {
     return m.readU32(result);
   }
 
-  /** The same for another collection, by its name. */
+  /** Adds another collection as an entry, by its name, and gives the entry's number. */
   addSubcollection(name: string, entry?: t.Entry): number {
     m.begin();
     const result = m.take(4);
@@ -85,7 +85,7 @@ export class Collection extends NativeObject {
     return m.readU32(result);
   }
 
-  /** The same for a gap, which gives a point nothing. */
+  /** Adds an entry that gives a point nothing, and gives the entry's number. */
   addGap(entry?: t.Entry): number {
     m.begin();
     const result = m.take(4);

@@ -11,7 +11,7 @@ const destroy = (handle: bigint) => m.wasm.ww_danger_destroy(handle);
  * cell that is walked in it. The query checks them.
  */
 export class Danger extends NativeObject {
-  /** One with no parts. */
+  /** Makes a danger with no parts. */
   constructor() {
     const make = (): Made => {
       m.begin();

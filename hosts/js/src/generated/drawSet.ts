@@ -45,7 +45,7 @@ export class DrawSet extends NativeObject {
     return m.readBool(result);
   }
 
-  /** The same for the shadow of a box. */
+  /** Whether the camera may see the shadow that a box in world units casts from its `light`. */
   seesShadowOf(bounds: t.Bounds): boolean {
     m.begin();
     const result = m.take(1);

@@ -32,7 +32,7 @@ export class Feed extends NativeObject {
     return m.takeBytes(m.readU64(result));
   }
 
-  /** The same around a point. */
+  /** As `Feed.next`, for the agents around a point in world units. */
   nextAround(center: t.Vector, range: number): Uint8Array<ArrayBuffer> {
     m.begin();
     const result = m.take(8);

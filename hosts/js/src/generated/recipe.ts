@@ -106,7 +106,7 @@ export class Recipe extends NativeObject {
     return m.readU64(result);
   }
 
-  /** The same with one of the entry's variants. */
+  /** The pick of one variant of a collection's entry, by their positions from 0. */
   variantPick(collection: string, entry: number, variant: number): bigint {
     m.begin();
     const result = m.take(8);
@@ -193,7 +193,7 @@ export class Recipe extends NativeObject {
     return m.readTexts(items);
   }
 
-  /** Their slots, in the same order. */
+  /** The mesh slots of `Recipe.pickMaterials`, in the same order. */
   pickMaterialSlots(pick: bigint): Uint32Array<ArrayBuffer> {
     m.begin();
     const items = m.collect(4, (items, capacity, count) =>
@@ -211,7 +211,7 @@ export class Recipe extends NativeObject {
     return m.readList(items, 88, l.readSocketPoint);
   }
 
-  /** Their names, in the same order. */
+  /** The names of `Recipe.pickSockets`, in the same order. */
   pickSocketNames(pick: bigint): string[] {
     m.begin();
     const items = m.collect(1, (items, capacity, count) =>
@@ -220,7 +220,10 @@ export class Recipe extends NativeObject {
     return m.readTexts(items);
   }
 
-  /** Their tags, in the same order. One that has none has an empty text. */
+  /**
+   * The tags of `Recipe.pickSockets`, in the same order. A socket without one has an empty
+   * text.
+   */
   pickSocketTags(pick: bigint): string[] {
     m.begin();
     const items = m.collect(1, (items, capacity, count) =>
@@ -386,8 +389,9 @@ export class Recipe extends NativeObject {
   }
 
   /**
-   * Its own picks for those that were saved with a collection map, in any language. It fails
-   * with `"stale"` if their collection now has other entries or variants. Weights may change.
+   * Turns picks that were saved with a collection map, in any language, into this recipe's
+   * picks. It fails with `"stale"` if their collection now has other entries or variants.
+   * Weights may change.
    */
   unpack(json: string, saved: ArrayLike<bigint>): BigUint64Array<ArrayBuffer> {
     m.begin();
@@ -406,7 +410,7 @@ export class Recipe extends NativeObject {
     return m.readList(items, 32, l.readModule);
   }
 
-  /** Their symbols, in the same order. */
+  /** The symbols of `Recipe.modules`, in the same order. */
   moduleSymbols(collection: string): string[] {
     m.begin();
     const items = m.collect(1, (items, capacity, count) =>
@@ -424,7 +428,7 @@ export class Recipe extends NativeObject {
     return m.readList(items, 136, l.readPiece);
   }
 
-  /** The same along each segment of a line. */
+  /** Lays a collection's modules by a rule along each segment of a line. */
   fillPolyline(collection: string, rule: string, points: readonly t.Vector[], seed?: bigint): t.Piece[] {
     m.begin();
     const items = m.collect(136, (items, capacity, count) =>

@@ -63,7 +63,7 @@ export class Search extends NativeObject {
     return m.readList(items, 24, l.readReached);
   }
 
-  /** The same from a point. */
+  /** Every node that can be reached from a point for at most `cost` cells, cheapest first. */
   withinCostAt(from: t.Vector, cost: number, walker?: t.Walker): t.Reached[] {
     m.begin();
     const items = m.collect(24, (items, capacity, count) =>
@@ -81,7 +81,10 @@ export class Search extends NativeObject {
     return m.readBool(found) ? l.readPlace(result) : undefined;
   }
 
-  /** The same from a point. It gives where the body stands on the node. */
+  /**
+   * A random spot, by a seed, that can be reached from a point for at most `cost` cells,
+   * unless there is none.
+   */
   randomPoint(from: t.Vector, cost: number, seed: bigint, walker?: t.Walker): t.Vector | undefined {
     m.begin();
     const result = m.take(24);
@@ -99,7 +102,7 @@ export class Search extends NativeObject {
     m.call(() => m.wasm.ww_search_flow_field(this.handle, m.pass(goal, 32, l.writeGoal), m.asF64(cost), walker === undefined ? m.take(16) : m.pass(walker, 16, l.writeWalker)));
   }
 
-  /** The same for a goal of any kind that is given as points. */
+  /** As `Search.flowField`, for a goal of any kind that is given as points. */
   flowFieldToPoints(points: readonly t.Vector[], cost: number, kind?: t.GoalKind, range?: number, walker?: t.Walker): void {
     m.begin();
     m.call(() => m.wasm.ww_search_flow_field_to_points(this.handle, m.passList(points, 24, l.writeVector), points.length, m.asF64(cost), m.code(l.namesGoalKind, kind ?? "at"), m.asF64(range ?? 0), walker === undefined ? m.take(16) : m.pass(walker, 16, l.writeWalker)));
@@ -145,7 +148,7 @@ export class Search extends NativeObject {
     return l.readPathInfo(result);
   }
 
-  /** The same to a goal of any kind that is given as points. */
+  /** As `Search.findPath`, to a goal of any kind that is given as points. */
   findPathToPoints(from: t.Vector, points: readonly t.Vector[], kind?: t.GoalKind, range?: number, walker?: t.Walker, exact?: boolean): t.PathInfo {
     m.begin();
     const result = m.take(24);
@@ -368,7 +371,7 @@ export class Search extends NativeObject {
     m.call(() => m.wasm.ww_search_start(this.handle, m.pass(request, 72, l.writeRequest)));
   }
 
-  /** The same from a point, to a goal of any kind that is given as points. */
+  /** As `Search.start`, from a point to a goal of any kind that is given as points. */
   startToPoints(from: t.Vector, points: readonly t.Vector[], kind?: t.GoalKind, range?: number, walker?: t.Walker, exact?: boolean): void {
     m.begin();
     m.call(() => m.wasm.ww_search_start_to_points(this.handle, m.pass(from, 24, l.writeVector), m.passList(points, 24, l.writeVector), points.length, m.code(l.namesGoalKind, kind ?? "at"), m.asF64(range ?? 0), walker === undefined ? m.take(16) : m.pass(walker, 16, l.writeWalker), m.asBool(exact ?? false)));
@@ -434,7 +437,7 @@ export class Search extends NativeObject {
     return l.readReach(result);
   }
 
-  /** The same from a point, to a goal of any kind that is given as points. */
+  /** As `Search.reach`, from a point to a goal of any kind that is given as points. */
   reachPoints(from: t.Vector, points: readonly t.Vector[], kind?: t.GoalKind, range?: number, walker?: t.Walker): t.Reach {
     m.begin();
     const result = m.take(24);

@@ -177,7 +177,7 @@ export class Streamer extends NativeObject {
     return m.readBool(result);
   }
 
-  /** The same for the shadow of a box. */
+  /** Whether a camera may see the shadow that a box in world units casts from its `light`. */
   seesShadowOf(watcher: t.WatcherId, bounds: t.Bounds): boolean {
     m.begin();
     const result = m.take(1);

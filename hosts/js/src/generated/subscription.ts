@@ -21,7 +21,10 @@ export class Subscription extends NativeObject {
     this.parent = reader;
   }
 
-  /** Those of its slots that have changed since its last poll, as of the reader's last update. */
+  /**
+   * The subscribed slots that have changed since the last poll, as of the reader's last
+   * update.
+   */
   poll(): t.Change[] {
     m.begin();
     const items = m.collect(88, (items, capacity, count) =>

@@ -8,7 +8,7 @@ const destroy = (handle: bigint) => m.wasm.ww_trial_destroy(handle);
 
 /** Obstacles that are not in any world, for `Search.cutOffBy`. */
 export class Trial extends NativeObject {
-  /** One with no obstacles. */
+  /** Makes a trial with no obstacles. */
   constructor() {
     const make = (): Made => {
       m.begin();

@@ -25,7 +25,10 @@ export class WorldBase extends NativeObject {
     return l.readAgentId(result);
   }
 
-  /** The same on a point, or as near to it as there is room. The agent's `place` is not read. */
+  /**
+   * Adds an agent on a point, or as near to it as there is room. The agent's `place` is not
+   * read.
+   */
   spawnAgent(position: t.Vector, agent?: t.Agent): t.AgentId {
     m.begin();
     const result = m.take(8);
@@ -152,7 +155,10 @@ export class WorldBase extends NativeObject {
     m.call(() => m.wasm.ww_world_set_occupant(this.handle, m.pass(occupant, 16, l.writeOccupant), m.pass(place, 12, l.writePlace)));
   }
 
-  /** The same for the node of a point. For a static, that must be loaded. */
+  /**
+   * Puts an entity or a static of the game's own on the node of a point, or moves it there.
+   * For a static, that node must be loaded.
+   */
   setOccupantAt(occupant: t.Occupant, position: t.Vector): void {
     m.begin();
     m.call(() => m.wasm.ww_world_set_occupant_at(this.handle, m.pass(occupant, 16, l.writeOccupant), m.pass(position, 24, l.writeVector)));
@@ -170,7 +176,10 @@ export class WorldBase extends NativeObject {
     m.call(() => m.wasm.ww_world_clear_entities(this.handle));
   }
 
-  /** Those within `range` world units of a place as of the last tick, the nearest first. */
+  /**
+   * The occupants within `range` world units of a place as of the last tick, the nearest
+   * first.
+   */
   occupantsWithin(center: t.Place, range: number): t.Nearby[] {
     m.begin();
     const items = m.collect(32, (items, capacity, count) =>
@@ -179,7 +188,10 @@ export class WorldBase extends NativeObject {
     return m.readList(items, 32, l.readNearby);
   }
 
-  /** The same around a point. */
+  /**
+   * The occupants within `range` world units of a point as of the last tick, the nearest
+   * first.
+   */
   occupantsAround(center: t.Vector, range: number): t.Nearby[] {
     m.begin();
     const items = m.collect(32, (items, capacity, count) =>
@@ -188,7 +200,7 @@ export class WorldBase extends NativeObject {
     return m.readList(items, 32, l.readNearby);
   }
 
-  /** Those on a place as of the last tick. */
+  /** The occupants of a place as of the last tick. */
   occupantsOn(place: t.Place): t.Occupant[] {
     m.begin();
     const items = m.collect(16, (items, capacity, count) =>
@@ -197,7 +209,7 @@ export class WorldBase extends NativeObject {
     return m.readList(items, 16, l.readOccupant);
   }
 
-  /** The same for the node of a point. */
+  /** The occupants of a point's node as of the last tick. */
   occupantsAt(position: t.Vector): t.Occupant[] {
     m.begin();
     const items = m.collect(16, (items, capacity, count) =>
@@ -493,7 +505,7 @@ export class WorldBase extends NativeObject {
     return l.readPaintId(result);
   }
 
-  /** The same for the box between two points. */
+  /** Multiplies the cost of the nodes in the box between two points by 1 to 250. */
   paintBox(corner: t.Vector, other: t.Vector, factor: number): t.PaintId {
     m.begin();
     const result = m.take(8);
@@ -630,7 +642,7 @@ export class WorldBase extends NativeObject {
     return { proposal: m.takeBytes(m.readU64(result)), outcome: l.readOutcome(resultOutcome) };
   }
 
-  /** The same for a goal of any kind that is given as points. */
+  /** As `World.predict`, for a goal of any kind that is given as points. */
   predictToPoints(points: readonly t.Vector[], kind?: t.GoalKind, range?: number): { proposal: Uint8Array<ArrayBuffer>; outcome: t.Outcome } {
     m.begin();
     const result = m.take(8);
@@ -808,7 +820,7 @@ export class WorldBase extends NativeObject {
     return m.readBool(result);
   }
 
-  /** The same for two points, along the line between them. */
+  /** Whether two points see each other along the ground. Blocks and shut doors stop sight. */
   lineOfSightBetween(from: t.Vector, to: t.Vector, walker?: t.Walker): boolean {
     m.begin();
     const result = m.take(1);
@@ -899,7 +911,7 @@ export class WorldBase extends NativeObject {
     return m.readU8(result);
   }
 
-  /** The same with a pace, as for `Builder.setPace`. */
+  /** As `World.addProfile`, with speeds by terrain as for `Builder.setPace`. */
   addPacedProfile(profile: t.Profile, costs?: readonly t.Cost[], speeds?: readonly t.Cost[], byCost?: boolean): number {
     m.begin();
     const result = m.take(1);
@@ -1036,7 +1048,7 @@ export class WorldBase extends NativeObject {
     return m.readBool(result);
   }
 
-  /** The same for the shadow of a box. */
+  /** Whether a camera may see the shadow that a box in world units casts from its `light`. */
   seesShadowOf(watcher: t.WatcherId, bounds: t.Bounds): boolean {
     m.begin();
     const result = m.take(1);
@@ -1187,7 +1199,7 @@ export class WorldBase extends NativeObject {
     return m.readList(items, 8, l.readDoorId);
   }
 
-  /** Their names, in the same order. */
+  /** The names of `World.declaredDoors`, in the same order. */
   declaredDoorNames(): string[] {
     m.begin();
     const items = m.collect(1, (items, capacity, count) =>
@@ -1205,7 +1217,7 @@ export class WorldBase extends NativeObject {
     return m.readList(items, 8, l.readLinkId);
   }
 
-  /** Their names, in the same order. */
+  /** The names of `World.declaredLinks`, in the same order. */
   declaredLinkNames(): string[] {
     m.begin();
     const items = m.collect(1, (items, capacity, count) =>

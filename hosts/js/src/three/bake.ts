@@ -21,7 +21,14 @@ export interface BakeOptions {
   world?: WorldSettings;
 }
 
-/** Bakes the meshes under an object as they stand now, in world space. */
+/**
+ * Bakes the meshes under an object as they stand now, in world space, with their instances.
+ *
+ * Hidden meshes are baked, since colliders are often hidden. It leaves out skinned meshes, all but
+ * the first level of a `LOD`, a `Sky`, Wayworld's helpers, and instances that only a shader places.
+ * Words in the names of objects and materials count as in a level file, but Godot's and Unreal's
+ * names for colliders don't.
+ */
 export function bake(object: Object3D, options: BakeOptions = {}): World {
   checkKeys("BakeOptions", options, ["body", "mesh", "world"]);
   const level = levelOf(object, options.mesh);
@@ -36,7 +43,7 @@ export function bake(object: Object3D, options: BakeOptions = {}): World {
   }
 }
 
-/** The same meshes as a level, for a `Builder` of your own. */
+/** The meshes that `bake` would read, as a level for a `Builder` of your own. */
 export function levelOf(object: Object3D, settings?: MeshSettings): Level {
   object.updateWorldMatrix(true, true);
   const shapes = [...shapesOf(object)];

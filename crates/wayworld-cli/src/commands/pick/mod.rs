@@ -24,7 +24,24 @@ const EXAMPLES: &str = "\
 Examples:
   wayworld pick forest.toml --collection forest --count 10000
   wayworld pick rocks.csv --count 100 --seed 7 --json
-  wayworld pick rocks.csv --points spots.csv --index y --range 0,80 -o rocks.json";
+  wayworld pick rocks.csv --points spots.csv --index y --range 0,80 -o rocks.json
+
+With --json, `counts` is by asset, `gaps` counts the points that got nothing, and `unknown` those
+with an unknown category or collection.
+
+Columns of --points:
+  id                      What the picks depend on. By default it is the row's number from 0, so
+                          inserting a row changes the picks below it
+  x, y, z                 The position. Y is up, and optional. A table with ids needs none
+  yaw, pitch, roll        The rotation in degrees; or qx, qy, qz, qw for a quaternion
+  scale                   The scale; or sx, sy, sz
+  size_x, size_y, size_z  The box for --fit, with the point in the middle of its floor
+  category, collection    Where the point picks
+
+Numbers may have a decimal point or comma, the same throughout, but no separator of thousands.
+The output is that of `scatter`, without layers and parents. A point that gets nothing has no row.
+Columns other than the id and the transform are passed on as text, with point_ in front of a title
+that is taken.";
 const SHOWN_WARNINGS: usize = 10;
 
 /// Pick from a collection and tally, or place the picks on your own points

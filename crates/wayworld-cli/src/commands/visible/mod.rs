@@ -33,7 +33,10 @@ Examples:
 
 The picture shows the meshes of the draw set as the camera sees them. Beside them are a map and a
 cut along the line of sight, in which drawn chunks are in colour, shadow casters are blue, and
-culled ones are dark.";
+culled ones are dark.
+
+With --json, `chunks` lists the chunks to draw from front to back, as [x, y, z] each, and `loaded`
+counts those that were loaded to look all round. With --light there are `shadow_casters` too.";
 
 #[derive(Clone, Copy, ValueEnum)]
 enum OcclusionArgument {

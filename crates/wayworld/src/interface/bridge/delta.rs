@@ -1,4 +1,31 @@
-//! Encodes and decodes deltas. `docs/bridge.md` specifies the bytes.
+//! Encodes and decodes deltas: the bytes that bring a remote reader up to date.
+//!
+//! Numbers are little-endian, with no padding.
+//!
+//! | Offset | Size | Holds |
+//! |---|---|---|
+//! | 0 | 3 | `WWD` |
+//! | 3 | 1 | The format's version: 1 |
+//! | 4 | 4 | The 32-bit FNV-1a hash of all bytes from offset 8 |
+//! | 8 | 8 | The tick |
+//! | 16 | 8 | The *version*, which the receiver confirms |
+//! | 24 | 8 | The *base*. The delta has the slots that changed after this version. 0 marks a snapshot |
+//! | 32 | 4 | The number of entries, which follow in order of id |
+//!
+//! An entry is a 2-byte id, a type byte and a value. A snapshot has an entry for every slot, each
+//! followed by the slot's path as a text, so a receiver needs no schema in advance.
+//!
+//! | Type byte | Value |
+//! |---|---|
+//! | 0, bool | A byte: 0 or 1 |
+//! | 1, int | 8 bytes, signed |
+//! | 2, float | An IEEE 754 double |
+//! | 3, vector | Three doubles |
+//! | 4, text | A byte of length, then UTF-8 |
+//!
+//! A receiver ignores a delta whose version is not above its own. It refuses one whose base is
+//! above its version, and confirms that version again. `web/src/slots.ts` in the viewer's crate is
+//! a decoder in TypeScript.
 
 use super::{SlotInfo, SlotType, Text, Value};
 use crate::{Error, ErrorKind, Result};

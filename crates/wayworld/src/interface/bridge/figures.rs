@@ -65,7 +65,8 @@ figures! {
 pub struct WorldSlots(Vec<Slot<i64>>);
 
 impl WorldSlots {
-    /// The `world` namespace, from id 512.
+    /// The `world` namespace. Its ids count from 512, in the order of the fields of
+    /// [`WorldFigures`].
     pub fn provider() -> Provider {
         (FIRST_ID..).zip(NAMES).fold(Provider::new(NAMESPACE, FIRST_ID), |provider, (id, &name)| {
             provider.with_slot(id, name, SlotType::Int)

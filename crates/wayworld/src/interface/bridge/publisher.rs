@@ -35,6 +35,9 @@ impl Bridge {
 
     /// Makes every slot count as changed whenever the tick reaches or passes another multiple of
     /// `ticks`. With 0, the default, that never happens.
+    ///
+    /// No reader needs this to stay correct. It is for a UI that wants to redraw everything now and
+    /// then.
     #[must_use]
     pub fn with_heartbeat(self, ticks: u64) -> Self {
         Self { heartbeat_ticks: ticks, ..self }

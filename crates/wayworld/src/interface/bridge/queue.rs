@@ -11,8 +11,11 @@ const MAX_CAPACITY: usize = 1 << 16;
 /// The limit on a restored sequence number, so that counting on can't overflow.
 const MAX_SEQUENCE: u64 = 1 << 63;
 
-/// Holds commands until the next tick. Each [`Source`] has room of its own, so none can crowd out
-/// another.
+/// Holds commands until the next tick. Each [`Source`] has room of its own, for 256 by default, so
+/// none can crowd out another.
+///
+/// The queue doesn't know who may command what. Check a remote player's commands before sending
+/// them.
 #[derive(Debug)]
 pub struct CommandQueue {
     senders: [CommandSender; Source::ALL.len()],
@@ -61,6 +64,9 @@ impl CommandQueue {
     }
 
     /// Stamps the waiting commands and appends them to `out`: by source, then as they were sent.
+    ///
+    /// Each gets the tick, and a sequence number that never resets. Log the stamped commands for a
+    /// replay.
     pub fn drain(&mut self, tick: u64, out: &mut Vec<Stamped>) {
         let receivers = self.receivers.get_mut().unwrap_or_else(PoisonError::into_inner);
         for (source, receiver) in Source::ALL.into_iter().zip(receivers) {
@@ -90,6 +96,8 @@ impl CommandQueue {
 impl CommandSender {
     /// Queues a command without waiting. A full queue is a [`Limit`](crate::ErrorKind::Limit), and
     /// one that has been dropped is [`Stale`](crate::ErrorKind::Stale).
+    ///
+    /// A float in the payload must be within 10¹⁵ of 0.
     pub fn send(&self, command: Command) -> Result<()> {
         command.check()?;
         self.sender.try_send(command).map_err(|error| match error {

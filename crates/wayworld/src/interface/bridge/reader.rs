@@ -12,6 +12,8 @@ use crate::{Error, Result};
 ///
 /// A reader may move to any thread. It never waits for the bridge, nor the bridge for it.
 ///
+/// It takes 120 bytes for each slot, however rarely it updates. Drop it to stop publishing to it.
+///
 /// ```
 /// use wayworld::bridge::{Bridge, Provider, Schema, SlotType};
 ///
@@ -82,6 +84,9 @@ impl Reader {
 
     /// The slots that changed between the last two updates, in order of id, however many ticks
     /// lay between. After the first update that is every slot.
+    ///
+    /// Writing the value that was last published is no change. A slot that changed and changed back
+    /// in skipped ticks is listed, with its present value.
     pub fn changes(&self) -> impl Iterator<Item = (&SlotInfo, Value)> {
         self.changed_since(self.version_before)
     }

@@ -10,6 +10,26 @@ use crate::{Error, Result};
 ///
 /// It starts empty, and learns the schema from its first snapshot. Versions belong to one bridge,
 /// so each connection starts with a new replica.
+///
+/// Deltas may be lost, late or repeated. One reader can serve any number of replicas, as the sender
+/// keeps only the version that each last confirmed. Over a reliable, ordered transport, a version
+/// counts as confirmed once it is sent.
+///
+/// ```
+/// use wayworld::bridge::{Bridge, Provider, Replica, Schema, SlotType, Value};
+///
+/// let game = Provider::new("game", 1024).with_slot(1024, "gold", SlotType::Int);
+/// let mut bridge = Bridge::new(Schema::build([game])?);
+/// let (mut server, mut client, mut bytes) = (bridge.reader(), Replica::default(), Vec::new());
+/// bridge.set_value(1024, Value::Int(30))?;
+/// bridge.publish(1);
+///
+/// server.update();
+/// server.write_delta(client.version(), &mut bytes);
+/// client.apply(&bytes)?;
+/// assert_eq!(client.value(1024)?, Value::Int(30));
+/// # Ok::<(), wayworld::Error>(())
+/// ```
 #[derive(Debug, Default)]
 pub struct Replica {
     schema: Schema,

@@ -68,9 +68,11 @@ impl SlotInfo {
     }
 }
 
-/// The slots of one namespace, in blocks of ids that no other provider may use.
+/// The slots of one namespace, in blocks of 256 ids that no other provider may use.
 ///
-/// [`Schema::build`] checks it.
+/// Ids go up to 65,535, and a game's start at [`FIRST_GAME_SLOT`]. A slot's path is up to 255
+/// bytes: words of ASCII letters, digits and `_`, joined by dots. [`Schema::build`] checks all
+/// this.
 #[derive(Clone, Debug)]
 pub struct Provider {
     namespace: String,
@@ -187,6 +189,9 @@ impl Schema {
     }
 
     /// Checks that every slot of `earlier` is still here, with the same id, path and type.
+    ///
+    /// UIs outlive builds, so store each release's schema with serde, and call this on it in a
+    /// test.
     pub fn check_extends(&self, earlier: &Schema) -> Result<()> {
         for old @ SlotInfo { id, path, slot_type } in &earlier.slots {
             let now = match self.index_of_id(*id).map(|index| &self.slots[index]) {

@@ -19,7 +19,7 @@ pub enum Alert {
     LongCombat = 8,
     /// The target is a living boss.
     Boss = 16,
-    /// The character has run out of stamina or mana.
+    /// The character has run out of stamina or mana. A pool whose maximum is 0 doesn't count.
     ResourceDepleted = 32,
 }
 

@@ -11,7 +11,8 @@ use crate::{Error, Result};
 
 type Events = Vec<CharacterEvent>;
 
-/// Every character of a world. The same calls give the same ids, state and events anywhere.
+/// Every character of a world, up to 1,048,576. The same calls give the same ids, state and events
+/// on any platform, so logging the [`CharacterChange`]s and commands is enough for a replay.
 ///
 /// Serializing stores all of it, and deserializing checks it. Its `Hash` writes only `u32`s and
 /// `u64`s, so that it can agree across platforms.
@@ -139,6 +140,14 @@ impl Characters {
     }
 
     /// Carries out a command or refuses it. Either way it appends at least one event.
+    ///
+    /// A character takes an order to move or attack if it is alive and not blocked, and either its
+    /// automation is off or its soft override is on. Commands from [`Source::Script`] ignore
+    /// automation, and a scripted character takes no others.
+    ///
+    /// An attack also needs a living target, no cooldown, and enough stamina and mana. A pause
+    /// stops attacks, but orders to move are still accepted. Range is never checked, so the game
+    /// must set and clear targets.
     pub fn obey(&mut self, command: &Stamped, events: &mut Vec<CharacterEvent>) {
         let outcome = match command.command().action() {
             TOGGLE_AUTOMATION => self.order_automation(command, events),

@@ -87,7 +87,8 @@ impl CharacterSettings {
         with_override_ticks(override_ticks: u32);
     }
 
-    /// Sets an alert's severity.
+    /// Sets an alert's severity. By default `Idle` is low, `LongCombat` and `ResourceDepleted` are
+    /// medium, `LowHealth` and `Boss` are high, and `CriticalHealth` is critical.
     #[must_use]
     pub fn with_severity(mut self, alert: Alert, severity: Severity) -> Self {
         *self.severities.of_mut(alert) = severity;

@@ -85,7 +85,26 @@ enum Binding {
     Int(Slot<i64>, fn(&Shown) -> u32),
 }
 
-/// Shows one character at a time in a block of slots.
+/// Shows one character at a time in a block of slots. The default block is `character.control`:
+///
+/// | Id | Name | Holds |
+/// |---|---|---|
+/// | 256 | `visible` | Whether a character is shown |
+/// | 257 | `automation_enabled` | Whether its automation is on |
+/// | 258 | `controller_owner` | 0 AI, 1 player, 2 script |
+/// | 259 | `lock_ticks_remaining` | Ticks until automation takes over again |
+/// | 260, 261 | `player_health_current`, `player_health_max` | Its health |
+/// | 262, 263 | `enemy_health_current`, `enemy_health_max` | Its target's health, or 0 |
+/// | 264 | `action_code` | 0 dead, 1 ready, 2 no target, 3 cooling down, 4 target defeated |
+/// | 265 | `block_reason_code` | Why the player can't make it attack: 0 nothing, 1 cooldown, 2 stamina, 3 mana, 4 any other reason, which takes precedence |
+/// | 266, 267 | `cooldown_ticks_remaining`, `cooldown_ticks_total` | Its cooldown |
+/// | 268, 269 | `stamina_current`, `stamina_max` | Its stamina |
+/// | 270, 271 | `mana_current`, `mana_max` | Its mana |
+/// | 272 | `can_manual_attack` | Whether the player can make it attack |
+/// | 273 | `escalation_flags` | The sum of its [alerts'](super::Alert) bits |
+/// | 274 | `escalation_severity` | Their highest [severity](super::Severity), or 0 with no alert |
+///
+/// Slots 256, 257 and 272 are bools, and the rest are ints.
 #[derive(Clone, Debug)]
 pub struct CharacterSlots {
     bindings: Vec<Binding>,
@@ -98,7 +117,7 @@ impl CharacterSlots {
         Self::provider_in(NAMESPACE, FIRST_ID)
     }
 
-    /// The same slots in another namespace and block, to show a second character.
+    /// A character's slots in another namespace and block of ids, to show a second character.
     pub fn provider_in(namespace: &str, first_id: u32) -> Provider {
         let provider = Provider::new(namespace, first_id);
         (0..).zip(SLOTS).fold(provider, |provider, (offset, &(name, getter))| {
@@ -115,7 +134,7 @@ impl CharacterSlots {
         Self::new_in(schema, NAMESPACE)
     }
 
-    /// The same for [`provider_in`](Self::provider_in).
+    /// Finds the slots in a schema that was built with [`provider_in`](Self::provider_in).
     pub fn new_in(schema: &Schema, namespace: &str) -> Result<Self> {
         let bind = |&(name, getter): &(&str, Getter)| {
             let path = format!("{namespace}.{name}");

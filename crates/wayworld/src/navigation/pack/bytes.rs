@@ -1,4 +1,14 @@
-//! Little-endian numbers, variable-length integers and LZ4 blocks.
+//! The encodings that the layouts of a pack's files are written in.
+//!
+//! | Name | Encoding |
+//! |---|---|
+//! | *unsigned* | LEB128 |
+//! | *signed* | Zigzag, then LEB128 |
+//! | *point* | Three signed numbers: X, Y and Z |
+//! | *block* | The unsigned unpacked length, the unsigned packed length, and an LZ4 block |
+//!
+//! Numbers of a fixed width are little-endian. A block unpacks to at most 1 GiB, and to at most 255
+//! times its packed length.
 
 use crate::{Error, Result};
 

@@ -1,4 +1,5 @@
-//! The start of every binary file: its kind, its version and a checksum of the rest.
+//! The header of every binary file: 8 bytes of kind (`WAYW-NAV`, `WAYW-OUT` or `WAYW-VOX`), a
+//! 32-bit version, and a 64-bit checksum of the rest. Both numbers are little-endian.
 
 use super::bytes::ByteReader;
 use crate::base::space::hash::checksum;

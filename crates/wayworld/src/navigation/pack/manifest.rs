@@ -1,4 +1,16 @@
 //! The manifest: what a world is, and which files hold it.
+//!
+//! ```json
+//! {"kind": "wayworld-pack", "version": 2, "checksum": "HEX", "contents": {
+//!   "header": {"settings": {}, "terrain": {}},
+//!   "columns": [{"x": 0, "z": 0, "input": "HEX", "regions": [{"y": 0, "nodes": [1], "nav": {}, "outline": {}}]}],
+//!   "tiles": [{"x": 0, "z": 0, "area": {}, "voxels": "HEX", "file": {"name": "", "bytes": 0, "checksum": "HEX"}}]}}
+//! ```
+//!
+//! The checksum covers the text of `contents` without its white space. `terrain` has the palette
+//! and the scale, and where the level has them `tile_layout`, `mesh_grid` and `declared`. That last
+//! key holds the level's `id`, `doors`, `keys`, `links` and `warnings`, which no column's `input`
+//! hash covers.
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};

@@ -1,4 +1,23 @@
-//! The files of a baked world. `docs/pack.md` describes them byte by byte.
+//! Reads a baked world, or *pack*: a flat folder that any static host can serve.
+//!
+//! | File | Holds |
+//! |---|---|
+//! | `manifest.json` | The settings, the palette, the level's doors and links, and each other file's name, size and checksum |
+//! | `rX_Y_Z.HASH.wnav` | A region's nodes and exits |
+//! | `rX_Y_Z.HASH.wout` | A region's outlines, on which trips are planned. It is a cache, which a later release may ignore |
+//! | `rX_Z.HASH.wvox` | The geometry of 512×512 voxel columns |
+//!
+//! `HASH` is the file's checksum, a 64-bit XXH3 with seed 0. A region is 32×4×32 chunks, and only
+//! regions with a node exist. Search tables are not stored. Each file's layout is described at the
+//! top of its decoder's source file.
+//!
+//! A file may be up to 1 GiB. A damaged one is [`Damaged`](crate::ErrorKind::Damaged), one of a
+//! later format [`Newer`](crate::ErrorKind::Newer), and one that doesn't fit in memory
+//! [`Limit`](crate::ErrorKind::Limit).
+//!
+//! A pack of version 1, from release 0.1, has no data on where in a cell a body fits. If it has a
+//! body whose radius matters, or hexagons over voxels, its regions are baked again from its voxels
+//! as they load. Its outlines are ignored, so trips load regions instead.
 
 mod bytes;
 mod envelope;

@@ -1,4 +1,29 @@
-//! The `.wnav` file: a region's nodes and exits.
+//! The `.wnav` file: a region's nodes and exits, in the encodings of [`bytes`](super::bytes).
+//!
+//! After the header comes the region's key as a point, and then one block for each body. A block
+//! lists stacks (16×16 columns over the region's whole height) in order of index. The stacks around
+//! the region's edge hold *ghosts*: copies of the neighbours' nodes within two columns, with only
+//! their short exits. Ghosts also reach above and below the region, by twice the greater of climb
+//! and drop.
+//!
+//! Each stack has:
+//!
+//! 1. Its unsigned index, `(z + 1) * 34 + x + 1`, with `x` and `z` from -1 to 32.
+//! 2. 256 bytes: the number of floors in each cell, row by row. Nodes follow in this order, from
+//!    the top floor down.
+//! 3. One byte for each node: its terrain kind.
+//! 4. Two bytes for each node. Bits 0 to 11 are its exits, from +X towards +Z. The rest are
+//!    [`HAS_LINKS`], [`PASSING`], [`TIGHT`] and [`SHEETED`].
+//! 5. For each node, its floor as a signed difference from the previous node's. With `SHEETED`, a
+//!    byte follows for each exit: the floor that it leads to, counted from the top. With `TIGHT`, an
+//!    unsigned mask follows, with a bit for each of the 5×5 samples at which the body fits.
+//! 6. From version 2, the unsigned number of walls. Each has its floor as a signed difference from
+//!    the previous floor, and then two ends. An end is a 16-bit X and Z, in 1/256 cell from the centre
+//!    of the stack's first column.
+//! 7. With `HAS_LINKS`, the unsigned number of ends of jumps and ladders. Each is eight signed
+//!    numbers: its cell, its floor, the offset to the other end, flags, and the X and Z offset to a
+//!    ladder's shaft. The flags are 1 if the link leaves from here, 2 if it arrives here, and 4 for a
+//!    ladder.
 
 use super::FileKind;
 use super::bytes::{ByteReader, MAX_BLOCK, out_of_range};
@@ -16,6 +41,7 @@ use crate::{Error, Result};
 const SHEETED: u16 = 1 << 15;
 /// Set if the node's room is stored after it.
 const TIGHT: u16 = 1 << 14;
+/// Set if the node is in a chute: a line of one-way steps that takes a wide body over a ledge.
 const PASSING: u16 = 1 << 13;
 /// Set in a stack's first node if jumps and ladders are stored after its walls.
 const HAS_LINKS: u16 = 1 << 12;

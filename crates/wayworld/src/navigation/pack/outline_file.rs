@@ -1,6 +1,18 @@
 //! The `.wout` file: a region's outline, the coarse graph on which trips are planned, for each
 //! body's default profile. It is a cache: a release that builds outlines by another method ignores
 //! it, and builds them as it loads regions.
+//!
+//! After the header come the region's key as a point, the unsigned [`METHOD`], and one block for
+//! each body, in the encodings of [`bytes`](super::bytes). A file whose blocks unpack to over 32
+//! MiB is ignored. A block has:
+//!
+//! - The unsigned numbers of ports, of vertices (ports come first) and of ways out of the region.
+//! - For each port, its place as a point relative to the previous port's.
+//! - For each vertex, its unsigned number of edges. Each edge has an unsigned vertex and an
+//!   unsigned cost in quarter cells.
+//! - For each way out, its unsigned port, its far end as a point relative to that port, and its
+//!   unsigned cost in 1/1024 cell.
+//! - Until the block ends, the unsigned index of each way out that is a jump or a ladder.
 
 use super::FileKind;
 use super::bytes::{ByteReader, out_of_range, put_block, put_point, put_unsigned, unpack};

@@ -1,4 +1,22 @@
-//! The spans of 512×512 voxel columns, packed patch by patch so that one can be read alone.
+//! The `.wvox` file: the spans of 512×512 voxel columns, in the encodings of
+//! [`bytes`](super::bytes). Each patch of 16×16 columns is packed by itself, so that one can be
+//! read alone.
+//!
+//! After the header, each patch that is not empty has its unsigned index, `z * 32 + x`, and a block
+//! of up to 32 MiB. The block lists the columns row by row. A column has its unsigned number of
+//! spans, up to 4,096, and then its spans from the bottom up:
+//!
+//! | Field | Encoding |
+//! |---|---|
+//! | Bottom | Signed, relative to the top of the span below. For the lowest span, relative to the bottom of the previous column, or to 0 if that is empty |
+//! | Top | Signed, relative to the top of the previous column's span with the same number, or to its own bottom if there is none |
+//! | Material | Unsigned |
+//! | Slope | One byte, in degrees |
+//!
+//! On a mesh, from version 2, the rest of the block is the triangles that touch the patch. A
+//! triangle has three corners, each a point in 1/1024 voxel relative to the previous corner. Its
+//! unsigned material follows, and then a byte: its slope, plus 128 if it is part of a closed
+//! surface.
 
 use super::bytes::{ByteReader, out_of_range, put_block, put_difference, put_signed, put_unsigned};
 use super::{Digest, FileKind};

@@ -89,7 +89,8 @@ impl Collection {
         self
     }
 
-    /// The same for drawing as an object of its own.
+    /// Sets the default [descriptor](Self::with_instanced_descriptor) for meshes that are drawn
+    /// singly rather than in batches.
     #[must_use]
     pub fn with_single_descriptor(mut self, descriptor: Values) -> Self {
         self.descriptors.insert(DescriptorKind::Single, descriptor);

@@ -43,6 +43,9 @@ impl Variant {
 }
 
 /// An asset, another collection or a gap, with its weight.
+///
+/// An entry of weight 0 is never picked, and changes no other pick.
+/// [`Library::raw`](super::Library::raw) still reaches it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Entry {
     pub(super) target: EntryTarget,
@@ -151,7 +154,7 @@ impl Entry {
         self
     }
 
-    /// The same for drawing as an object of its own.
+    /// Gives a mesh its own descriptor for being drawn singly, in place of its collection's.
     #[must_use]
     pub fn with_single_descriptor(mut self, descriptor: Values) -> Self {
         self.descriptors.insert(DescriptorKind::Single, descriptor);

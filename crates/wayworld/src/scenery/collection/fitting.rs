@@ -60,6 +60,9 @@ impl Fitting {
 }
 
 /// A box in a point's own space, and how an asset is fitted to it.
+///
+/// An entry's random variations are applied after the fit, so they can take the asset out of its
+/// box.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Fit {
     fitting: Fitting,
@@ -73,7 +76,8 @@ impl Fit {
         Self { fitting, target, anchor: [0.5, 0.0, 0.5] }
     }
 
-    /// The same, for a box that has the point in the middle of its floor.
+    /// Fits to a box of this size that has the point in the middle of its floor. A side of 0 is
+    /// ignored, so `[0.0, 2.0, 0.0]` sets only the height.
     pub fn of_size(fitting: Fitting, [x, y, z]: [f64; 3]) -> Self {
         Self::new(fitting, Bounds { min: [-x / 2.0, 0.0, -z / 2.0], max: [x / 2.0, y, z / 2.0] })
     }

@@ -31,7 +31,8 @@ impl Library {
     /// # Errors
     /// A name is unknown or used twice; collections form a cycle or nest over 32 deep; there are
     /// over 65,535 collections, entries in one, or variants in an entry; a property has the wrong
-    /// type; a number or range makes no sense; or a type's hooks fail.
+    /// type; a collection's weights add up to over 2^63; a number or range makes no sense; or a
+    /// type's hooks fail.
     pub fn with_types(
         collections: impl IntoIterator<Item = Collection>,
         types: Types,
@@ -147,7 +148,8 @@ impl Library {
     /// Parses a rule whose symbols are those of a collection's [modules](Self::modules).
     ///
     /// # Errors
-    /// As [`modules`](Self::modules), or the rule is wrong at the position that the message gives.
+    /// As [`modules`](Self::modules), the rule is over 4,096 characters, or it is wrong at the
+    /// position that the message gives.
     pub fn rule(&self, collection: &str, rule: &str) -> Result<Rule> {
         Rule::new(self.0.clone(), self.modules(collection)?, rule)
     }

@@ -55,6 +55,22 @@ fn layout_hash(collection: &Collection) -> String {
 
 /// Packs picks for saving, on any number of threads at once. From the top, a packed pick has 32
 /// bits of collection id, 16 of entry index, and 16 of variant index plus one.
+///
+/// The [map](Self::map) holds a hash of each collection's entries and variants, so unpacking
+/// against other ones is an error. Weights may change.
+///
+/// ```
+/// use wayworld::collection::{Collection, Entry, Library, Packer, Unpacker};
+///
+/// let library = Library::new([Collection::new("rocks").with_entry(Entry::asset("flint.glb"))])?;
+/// let packer = Packer::new(&library, 0)?;
+/// let packed: u64 = packer.pack(library.raw("rocks", 0, None)?)?;
+/// let map = packer.map(); // Save it with serde, beside the packed picks.
+///
+/// let batches = Unpacker::new(&library, [&map])?.partition([packed, packed])?;
+/// assert_eq!(batches[0].points, [0, 1]);
+/// # Ok::<(), wayworld::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Packer {
     library: Library,

@@ -11,7 +11,7 @@ use crate::{Error, Result};
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Distribution {
-    /// With a probability of weight / total, in constant time.
+    /// With a probability of weight / total, in constant time. Adding an entry changes most picks.
     #[default]
     Weighted,
     /// Equally among those whose weight is not 0, at every level.
@@ -146,7 +146,7 @@ impl Distribution {
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub enum OnUnknown {
-    /// Nothing.
+    /// Nothing. This is the default.
     #[default]
     Skip,
     /// The pick that the point would get without the unknown name.

@@ -103,7 +103,7 @@ impl<'a> Trace<'a> {
         self.entry(&self.choices[self.choices.len() - 1]).weight
     }
 
-    /// That weight divided by the total of the entries that it was chosen among.
+    /// The entry's weight, divided by the total of the entries that it was chosen among.
     pub fn normalized_weight(&self) -> f64 {
         self.share(&self.choices[self.choices.len() - 1])
     }

@@ -71,9 +71,14 @@ impl Props {
     /// loaded. Call it before the first region is loaded, and again after props have been removed
     /// or added; it costs nothing if none have. The navigator follows its own edits.
     ///
+    /// A footprint closes the nodes that are within a body's radius of it or that its line crosses,
+    /// within a body's height of its foot. Footprints are found on the loader's thread as each
+    /// region loads, which then reads the region's voxels too. A pack's outlines know nothing of
+    /// props, so trips load each region that they have not seen.
+    ///
     /// # Errors
-    /// The scatter was fitted to another level or grid, a layer that blocks has several points to a
-    /// cell, or voxels can't be read.
+    /// The scatter was fitted to another level or grid, a layer that blocks has a spacing under
+    /// about 0.4 cells, or voxels can't be read.
     pub fn block_routes(&mut self, navigator: &mut Navigator) -> Result<()> {
         let is_current = self.obstacles.as_deref().is_some_and(|given| navigator.has_props(given));
         if !is_current {
@@ -97,7 +102,8 @@ impl Props {
         self.shown.chunk_unloaded(key);
     }
 
-    /// Says that the voxels of the box between two corners have changed.
+    /// Says that the voxels of the box between two corners have changed. At the next update,
+    /// scattered instances follow the new ground: they move up or down, vanish or appear.
     pub fn voxels_changed(&mut self, corner: [i32; 3], other: [i32; 3]) {
         let [a, b] = [corner, other].map(|[x, _, z]| Area { min: [x, z], max: [x, z] });
         self.shown.invalidate(self.scatter().affected_by(a.union(b)));

@@ -13,7 +13,9 @@ const DETAIL_BITS: u32 = 24;
 /// Makes coordinates positive, so that ids sort as they do.
 const BIAS: i64 = 1 << (COORDINATE_BITS - 1);
 
-/// Identifies an instance, and stays the same through unloading, saving and the adding of layers.
+/// Identifies an instance. It is made from the layer's name, the point, and the floor counted from
+/// the top. So it survives unloading, saving, other layers and entries, and digging or building
+/// under the instance. Renaming the layer or changing its spacing gives new points and ids.
 ///
 /// It is written as 32 hexadecimal digits, in files too.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -81,7 +81,8 @@ impl ScatterLayer {
         }
     }
 
-    /// Modules that a [rule](crate::collection::Rule) lays along polylines of `[x, z]`.
+    /// Modules that a [rule](crate::collection::Rule) lays along polylines of `[x, z]`, up to
+    /// 1,048,576. Each stands on the ground under its middle.
     pub fn along(
         name: impl Into<String>,
         collection: impl Into<String>,
@@ -109,6 +110,10 @@ impl ScatterLayer {
     ///
     /// `sockets` are names or tags, and one that ends in `*` stands for all that start like it. With
     /// none, every socket is used.
+    ///
+    /// An attached instance takes its socket's position, rotation and scale, and belongs to its
+    /// parent's chunk. The layer may have a density, masks, exclusions and a range of heights, but
+    /// no setting that needs ground. Instances that the game adds get nothing attached.
     pub fn on_sockets(
         name: impl Into<String>,
         collection: impl Into<String>,
@@ -127,7 +132,7 @@ impl ScatterLayer {
         Self { distribution: Distribution::Index(mode), index: Some(source), ..self }
     }
 
-    /// The same for variants.
+    /// Picks variants by an index, as [`with_index`](Self::with_index) does entries.
     #[must_use]
     pub fn with_variant_index(self, source: IndexSource, mode: IndexMode) -> Self {
         let variant_distribution = Some(Distribution::Index(mode));
@@ -137,7 +142,7 @@ impl ScatterLayer {
     setters! {
         /// Sets how entries are picked: by weight, uniformly or stably.
         with_distribution(distribution: Distribution);
-        /// The same for variants.
+        /// Sets how variants are picked: by weight, uniformly or stably.
         with_variant_distribution(how: Distribution) => variant_distribution = Some(how);
         /// Fits each asset to a box around its point, before its variations. All need bounds.
         with_fit(fit: Fit) => fit = Some(fit);
@@ -145,7 +150,8 @@ impl ScatterLayer {
         with_category(category: impl Into<String>) => category = Some(category.into());
         /// Keeps only this fraction of the points, from 0 to 1.
         with_density(density: f64);
-        /// Keeps ground whose slope is in this range of degrees.
+        /// Keeps ground whose slope is in this range of degrees. A wall or a ledge on one side of
+        /// a point doesn't count as a slope.
         with_slope(min: f64, max: f64) => slope = Some([min, max]);
         /// Keeps ground whose height is in this range.
         with_height(min: f64, max: f64) => height = Some([min, max]);

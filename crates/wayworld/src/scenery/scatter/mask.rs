@@ -34,6 +34,8 @@ impl Mask {
 
     /// A greyscale image stretched from `min` to `max`, its first row at the least Z. White is 1,
     /// and outside it is 0.
+    ///
+    /// It may have up to 2^26 pixels.
     pub fn image(min: [f64; 2], max: [f64; 2], width: u32, pixels: Vec<u8>) -> Self {
         Self { field: MaskField::Image { min, max, width, pixels }, ramp: [0.0, 1.0] }
     }

@@ -46,12 +46,14 @@ struct ScatterData {
 pub struct Scatter(Arc<ScatterData>);
 
 impl Scatter {
-    /// Fits a recipe to a level's materials and scale.
+    /// Fits a recipe to a level's materials and scale. The result works on any level that has the
+    /// same ones, whatever its id, doors and links.
     ///
     /// # Errors
     /// A layer names a material that the level lacks, has a line too short for its rule, has a
     /// spacing under a sixteenth of a voxel, has rules or footprints that reach over 256 voxels, or
-    /// keeps a long distance from a very dense layer.
+    /// keeps over about 700 of another layer's spacings from it. Or there are over 4,096 layers,
+    /// where each chain of socket names counts as one.
     pub fn new(recipe: &Recipe, level: &TerrainInfo, seed: u64) -> Result<Self> {
         Self::fit(recipe, level, None, seed)
     }

@@ -31,8 +31,25 @@ use crate::{Error, ErrorKind, Result};
 
 /// Loads what its observers can see, tells them what to draw, and unloads what they have left.
 ///
-/// It reads no level, clock or thread: the same calls in the same order give the same state,
-/// [orders](Self::drain_orders) and [events](Self::drain_events). Take both after each update.
+/// Each observer draws what is in its frustum, and loads what it would see by turning round. Chunks
+/// that become hidden stay in memory until they are beyond every observer's radius and the [unload
+/// buffer](SightSettings::with_unload_buffer).
+///
+/// Requests are made in this order, and one is cancelled when rock arrives that hides its chunk:
+///
+/// 1. The columns of [`find_ground`](Self::find_ground).
+/// 2. Each observer's own chunk, and [held](Self::hold) chunks.
+/// 3. Chunks in view, nearest first.
+/// 4. Other chunks, nearest first.
+/// 5. Shadow casters.
+///
+/// Each frame, either call [`ChunkLoader::serve`](super::ChunkLoader::serve), or do its work
+/// yourself: [`receive`](Self::receive) the replies that have come, [`update`](Self::update), and
+/// send on the [orders](Self::drain_orders). Then take the [events](Self::drain_events).
+///
+/// It reads no level, clock or thread, so the same calls in the same order give the same results.
+/// To replay a run, log which requests were answered before each update. Requests, cameras and
+/// settings work with serde.
 #[derive(Debug)]
 pub struct Streamer {
     info: TerrainInfo,

@@ -41,6 +41,21 @@ pub struct Piece {
 /// | `[A,B]3` | Three times |
 /// | `{A:2,B:1}` | A choice by weight, among those that fit |
 /// | `<A,B>` | The first that fits |
+///
+/// Digits right after a symbol are part of it, so write `[A]3` rather than `A3`.
+///
+/// ```
+/// use wayworld::collection::{Collection, Entry, Library, Module, ModuleSize};
+///
+/// let module = |symbol, length| Module::new(symbol).with_size(ModuleSize::Length(length));
+/// let library = Library::new([Collection::new("fence").with_entries([
+///     Entry::asset("post.glb").with_module(module("Post", 0.5)),
+///     Entry::asset("rail.glb").with_module(module("Rail", 2.0).with_flexible(true)),
+/// ])])?;
+/// let pieces = library.rule("fence", "Post,[Rail,Post]+")?.fill(6.5, 1)?;
+/// assert!(pieces.iter().map(|piece| piece.length).eq([0.5, 2.5, 0.5, 2.5, 0.5]));
+/// # Ok::<(), wayworld::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Rule {
     catalog: Arc<Catalog>,
