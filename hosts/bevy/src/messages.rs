@@ -73,8 +73,8 @@ pub struct NotInSave {
 /// on without that. Each is logged as an error too. A region that fails to load is tried again, and
 /// is only a [`WorldMessage`].
 ///
-/// A refused component's old value stays in force, except that a refused
-/// [`NavGoal`](crate::NavGoal) or [`Fights`](crate::Fights) is removed.
+/// A refused component's old value stays in force, except that a refused [`NavGoal`] or
+/// [`Fights`](crate::Fights) is removed.
 #[derive(Message, Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Failure {
