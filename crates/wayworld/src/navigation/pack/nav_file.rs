@@ -24,6 +24,8 @@
 //!    numbers: its cell, its floor, the offset to the other end, flags, and the X and Z offset to a
 //!    ladder's shaft. The flags are 1 if the link leaves from here, 2 if it arrives here, and 4 for a
 //!    ladder.
+//! 8. With `HAS_LINKS`, the unsigned number of nodes on stairs. Each is three signed numbers: its
+//!    cell, its floor, and a bit for each direction in which the stair leads down.
 
 use super::FileKind;
 use super::bytes::{ByteReader, MAX_BLOCK, out_of_range};
