@@ -29,15 +29,20 @@ pub enum Occupant {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Movement {
-    /// It steers if its body is wider than a cell when it is spawned, and otherwise steps.
+    /// It steers if its body is wider than a cell and not four-way, and otherwise steps. This is
+    /// decided once, when it is spawned.
     #[default]
     Auto,
     /// From node to node, as in a tile game.
     Stepping,
     /// As a disc with a velocity, in curves.
     Steering,
-    /// It chooses a [velocity](super::AgentView::velocity) as if it steered. The game moves it, by
-    /// physics or root motion, and [writes its position back](Order::SetPosition).
+    /// The game moves it, by physics or root motion. It chooses a
+    /// [velocity](super::AgentView::velocity) as if it steered, and the game [writes its position
+    /// back](Order::SetPosition) after each tick.
+    ///
+    /// It arrives within a quarter of its radius from its goal, and is never pushed while idle.
+    /// While it is [crossing](super::AgentView::crossing) a link, written positions are ignored.
     Driven,
 }
 
@@ -54,8 +59,9 @@ pub struct Agent {
 }
 
 impl Agent {
-    /// A default walker at the [default speed](super::Crowd::default_speed), on a point in world
-    /// units or a place. If that node is taken or there is none, it appears on the nearest that is free.
+    /// An agent at a point in world units or a place, with the default walker and the [default
+    /// speed](super::Crowd::default_speed). If there is no room there, it appears on the nearest
+    /// free node. From inside a wall it is moved up to 16 cells.
     pub fn at(location: impl Into<Location>) -> Self {
         Self {
             location: location.into(),
@@ -94,15 +100,25 @@ pub(crate) struct Handling {
     pub turn_rate: Option<f64>,
 }
 
-/// What an agent can be told. `Go`, `Follow`, `Walk`, `WalkThrough`, `Move`, `Stop` and `Hold` each
-/// replace the last of those; the other orders leave it standing.
+/// What an agent can be told. `Go`, `Follow`, `Walk`, `WalkThrough`, `Move`, `Stop` and `Hold`
+/// replace each other. After any other order, the agent goes on with what it was doing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Order {
     /// Walk to a goal.
     Go(Goal),
-    /// Keep within this many world units of an agent or an entity, with a straight walk to it.
+    /// Keep within this many world units of an agent or an entity. A range of 0 means right beside
+    /// it.
+    ///
+    /// The follower stays where it could walk straight to its target, and so on the target's side
+    /// of a wall. From behind, it aims at where they would meet, up to 8 seconds ahead. It reports
+    /// `Arrived` when it catches up, and when it comes to rest beside a target that stands still.
+    ///
+    /// Several followers spread evenly around a target, in up to 8 rings, and the rest queue
+    /// behind. One that stops out of range arrives [short of its
+    /// goal](super::AgentEvent::is_short_of_goal). With no route, a follower gets as near as it
+    /// can, and then reports that it is stuck.
     Follow(Occupant, f64),
     /// Walk through these places, the first of which is the agent's own. If the way closes, the
     /// agent finds another to the last of them.
@@ -110,8 +126,9 @@ pub enum Order {
     /// Walk through these points in world units, in turn, and come to rest on the last. The routes
     /// between them are found at once, through loaded land, and are then walked as by `Walk`.
     WalkThrough(Vec<[f64; 3]>),
-    /// Keep this level velocity, as a player does: at most at its speed, along walls, and never off a
-    /// ledge. It pushes others rather than going round them. A stepping agent refuses it.
+    /// Keep this horizontal velocity until the next order, as a player does. The agent goes no
+    /// faster than its speed, slides along walls, stops at ledges and pushes others aside. A driven
+    /// agent reports the resulting velocity instead of moving. A stepping agent refuses this order.
     Move([f64; 3]),
     /// Stand, and step aside for others.
     Stop,
@@ -119,7 +136,7 @@ pub enum Order {
     Hold,
     /// Jump to this node, or the nearest that is free, and carry on from there.
     Teleport(Place),
-    /// The same for a point in world units.
+    /// Jump to this point in world units, or the nearest that is free, and carry on from there.
     TeleportTo([f64; 3]),
     /// Be at this point from the next tick, as the game's own physics has found. Unlike a teleport it
     /// keeps the agent's path and velocity. A stepping agent refuses it.
@@ -165,11 +182,14 @@ pub enum StuckReason {
     Door(DoorId),
     /// The agent can't stand at its goal.
     GoalBlocked,
-    /// This occupant is in the way, and there is no way round it nearby.
+    /// This occupant is in the way, and there is no way around it nearby. This is reported at once
+    /// for a holding agent, and for two agents with no room to pass. Otherwise it takes [a
+    /// while](super::CrowdSettings::with_stuck_seconds).
     Blocked(Occupant),
     /// This region is needed, and its load has been given up for now.
     LoadFailed(RegionKey),
-    /// There is no free node near the agent to stand on.
+    /// There is no free node near the agent to stand on. One that is buried stays until it is dug
+    /// free or teleported.
     NoFooting,
     /// What it follows is not in the world.
     TargetGone,
@@ -177,6 +197,7 @@ pub enum StuckReason {
     SearchLimit,
     /// Its search ended in an error, which the tick has reported.
     SearchFailed,
-    /// It keeps finding new ways, and has long got no nearer to its goal. It walks on meanwhile.
+    /// Its way has closed at least twice, and it has got no nearer to its goal for [a
+    /// while](super::CrowdSettings::with_stuck_seconds). It keeps walking meanwhile.
     NoHeadway,
 }

@@ -64,7 +64,8 @@ pub enum AgentEventKind {
     Swam,
     /// It is coming out of the water.
     CameAshore,
-    /// It could not stay on, or be put on, this place, and is on a free node nearby.
+    /// It has been moved from this place to a free node nearby, because the place was filled in, or
+    /// was taken or in a wall when the agent was put there.
     Displaced(Place),
     /// The floor of this place has gone, and it has dropped.
     Fell(Place),

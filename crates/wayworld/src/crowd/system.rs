@@ -185,6 +185,9 @@ impl Crowd {
     /// Sends many agents to one point, each to a slot of its own in a formation. It takes one search
     /// now, and each agent then has a goal as if it had been told to [go](Self::go) to its slot.
     ///
+    /// Slots are handed out so that the members' ways don't cross. A member that can't walk
+    /// straight to the shared route, or whose slot is in unloaded land, searches for itself.
+    ///
     /// # Errors
     /// An agent has been removed, a value is out of range, or there are over 16,384 agents. Nothing has
     /// changed then.

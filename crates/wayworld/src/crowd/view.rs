@@ -23,12 +23,17 @@ impl<'a> AgentView<'a> {
         self.agents.id(self.index)
     }
 
-    /// Its node: the one that it is stepping to once a step has begun, or if it steers the one under it.
+    /// Its node. For a stepping agent that has begun a step, this is the node that it is stepping
+    /// to. For a steering agent it is the node under it. On a link it is the far end.
     pub fn place(&self) -> Place {
         self.state().place()
     }
 
-    /// Where to draw it, `fraction` of the way from the tick before the last (0) to the last (1).
+    /// Where to draw it between the last two ticks: `fraction` is 0 for the earlier and 1 for the
+    /// later. Pass the share of a tick that has gone by since the last one.
+    ///
+    /// On open ground a stepping agent is drawn along a straight line rather than from centre to
+    /// centre.
     pub fn pose(&self, fraction: f64) -> Pose {
         let is_halted = self.state().is_halted;
         let fraction = if self.is_paused || is_halted { 1.0 } else { fraction };

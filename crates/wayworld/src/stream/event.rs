@@ -85,8 +85,10 @@ pub enum StreamEvent {
         /// What is wrong with the file.
         error: Error,
     },
-    /// No body has a node at one end of a link, so no route can use it. It is reported again only
-    /// if that end has had a node in between.
+    /// No body has a node at one end of a link, so no route can use the link.
+    ///
+    /// An end is checked by the commit after the link is added, its region arrives or an edit
+    /// touches it. It is reported again only if it has had a node in between.
     #[non_exhaustive]
     LinkDangling {
         /// The region of that end, which may not exist.

@@ -1,8 +1,16 @@
-//! Loading and unloading: states, tickets, events and interest.
+//! Loads and unloads regions.
 //!
-//! Requests may be made at any time. Reading and decoding happen on loader threads, or wherever
-//! the host answers a [`Ticket`]. What is in memory changes only in the commit step.
-//! An [`Interest`] can make the requests, from where players, cameras and agents are.
+//! Requests may be made at any time, by the game or by an [`Interest`] that follows players,
+//! cameras and agents. Duplicates are merged, the later of two opposite requests wins, and loads
+//! start in the order requested.
+//!
+//! Reading and decoding happen on loader threads, in slices under a [load
+//! budget](StreamSettings::with_load_budget), or wherever the game answers a [`Ticket`]. What is in
+//! memory changes only in a commit. That installs the regions that have arrived, then unloads, then
+//! starts new loads, and reports each as a [`StreamEvent`].
+//!
+//! A failed load is retried after a back-off. After the last attempt the region is not loaded, and
+//! a new request starts afresh.
 
 mod event;
 #[cfg(test)]

@@ -39,8 +39,12 @@ impl StreamSettings {
     /// A [load budget](Self::with_load_budget) that takes about 2 ms of a desktop's core.
     pub const LOAD_BUDGET: u32 = 40_000;
 
-    /// Threads that read and decode: 1 by default, 64 at most. With 0 the host answers
-    /// [tickets](super::Ticket), or sets a [load budget](Self::with_load_budget). Without the `threads` feature it is always 0.
+    /// Sets how many threads read and decode regions: 1 by default, 64 at most, and always 0
+    /// without the `threads` feature. With 0, nothing loads in the background, so answer
+    /// [tickets](super::Ticket) or set a [load budget](Self::with_load_budget).
+    ///
+    /// The threads start with the first load, and also free unloaded regions. Dropping the world
+    /// waits for the one load that each is running.
     #[must_use]
     pub fn with_loader_threads(mut self, threads: usize) -> Self {
         if cfg!(feature = "threads") {
@@ -65,10 +69,14 @@ impl StreamSettings {
         /// load is installed by the first commit that finds it done.
         with_lockstep_commits(commits: Option<u32>)
             => lockstep = commits.map(|commits| commits.max(1));
-        /// With no loader threads, has each commit do this much work on the loads whose tickets the
-        /// host has not taken, and go on with them in the next. The units are those of a crowd's
-        /// search budget. A `World` without the `threads` feature has [`Self::LOAD_BUDGET`] by
-        /// default, and anything else none.
+        /// With no loader threads, has each commit do this much work on loads, and continue in the
+        /// next. It skips loads whose tickets the game has taken. A `World` without the `threads`
+        /// feature has [`Self::LOAD_BUDGET`] by default, and anything else has none.
+        ///
+        /// Work is counted in the units of a crowd's search budget, not timed, so a region arrives
+        /// in the same tick on every machine. A commit may exceed the budget by one step, such as
+        /// baking 32×32 columns. Calls that wait for loads, and a lockstep load that is due, ignore
+        /// it.
         with_load_budget(work: u32) => load_budget = Some(work.max(1));
         /// How often a load is tried before it is given up. The default is 4.
         with_attempts(attempts: u32) => attempts = attempts.max(1);

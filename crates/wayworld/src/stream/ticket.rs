@@ -42,6 +42,9 @@ pub(crate) type Fetched = Option<Vec<u8>>;
 ///
 /// Answer it with [`run`](Self::run), [`deliver`](Self::deliver) or [`fail`](Self::fail); a later
 /// commit takes the result up. A ticket that is dropped counts as a failed attempt.
+///
+/// Tickets may be answered in any order. A panic in the load counts as a failed attempt too. An
+/// answer is ignored if an edit has created the region in the meantime.
 #[must_use = "a ticket that is dropped counts as a failed load"]
 pub struct Ticket {
     key: RegionKey,

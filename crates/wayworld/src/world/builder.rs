@@ -54,8 +54,9 @@ fn starter(
 
 /// Builds, restores or replays a [`World`].
 ///
-/// The role, crowd, profile, scatter and combat decide the course of a run, so a save or a recording brings
-/// its own. The other settings suit the machine, and are always the builder's.
+/// A save or a recording brings its own role, crowd settings, profiles, scatter, combat setting,
+/// and landmark and outline budgets, because those decide the course of a run. The level, loading,
+/// interest, sight and the game's slots always come from the builder.
 #[derive(Clone)]
 pub struct WorldBuilder {
     pub(super) level: LevelSource,
@@ -80,7 +81,8 @@ impl World {
         WorldBuilder::new(LevelSource::Packed(pack))
     }
 
-    /// The same for a level, which may be endless, whose regions are baked as they are needed.
+    /// Starts to set up a world whose regions are baked from a level as they load. The level may be
+    /// endless.
     pub fn builder_for(level: impl Terrain + 'static, settings: &BakeSettings) -> WorldBuilder {
         WorldBuilder::new(LevelSource::Unpacked(Arc::new(level), settings.clone()))
     }
@@ -125,7 +127,8 @@ impl WorldBuilder {
         with_own_combat() => has_own_combat = true;
         /// Sets which regions are kept in memory.
         with_interest(interest: InterestSettings) => loading = Loading::ByInterest(interest);
-        /// Loads every region at the start, and keeps it.
+        /// Loads every region at the start, and keeps it. Without this, a world starts with nothing
+        /// loaded, and streams around its watchers and agents.
         with_all_loaded() => loading = Loading::Everything;
         /// Sets how voxel chunks are loaded for cameras.
         with_sight(sight: SightSettings);
@@ -139,9 +142,12 @@ impl WorldBuilder {
         /// the level's name.
         with_recording(label: impl Into<String>)
             => recording = Some(starter(label.into(), |run| Ok(Recorder::to_memory(run))));
-        /// Sets the number by which the world tells its handles from those of others; with 0 it
-        /// takes any. The default is a random one, which is all that differs between the saves of
-        /// equal runs.
+        /// Sets the number by which the world tells its own handles from those of other worlds.
+        /// With 0 it accepts any. The default is random, and a save keeps it, so set one if the
+        /// saves of equal runs must be equal byte for byte.
+        ///
+        /// The mark is no part of an id's value or of a hash. An id that comes from `from_bits` or
+        /// serde has none, and any world takes it for its own.
         with_mark(mark: u32) => mark = Some(mark);
         /// Records the run to a file instead, which each tick adds to. The run takes no memory, and
         /// after a crash the file holds every tick that had ended.

@@ -41,8 +41,8 @@ impl World {
         &self.events
     }
 
-    /// Each change to the land that the last tick took in, in order, whether the game made it or a
-    /// server. It has this world's handles, for a plugin that keeps an object for each.
+    /// Each change to the land that the last tick applied, in order, whether the game or a server
+    /// made it. The handles are this world's, so that a plugin can keep an object for each.
     pub fn land_changes(&self) -> &[LiveChange] {
         &self.land_changes
     }
@@ -175,7 +175,8 @@ impl World {
         self.navigator.prepare_paths(profile)
     }
 
-    /// Loads regions now, as behind a loading screen. They go again if nothing comes to want them.
+    /// Loads regions now and waits, as behind a loading screen. They are unloaded again unless a
+    /// watcher or an agent comes to need them.
     pub fn load(&mut self, keys: impl IntoIterator<Item = RegionKey>) -> Result<()> {
         let mut keys = Vec::from_iter(keys);
         let result = self.prepare_commit().and_then(|()| {
@@ -187,7 +188,8 @@ impl World {
         result
     }
 
-    /// Asks for a region, such as one that a trip wants. It goes again if nothing comes to want it.
+    /// Asks for a region, such as one that a trip wants. It is unloaded again unless a watcher or
+    /// an agent comes to need it.
     pub fn request_load(&mut self, key: RegionKey) {
         self.navigator.request_load(key);
     }
@@ -249,7 +251,8 @@ impl World {
 /// Agents. Each of these is like the method of its name on a [`Crowd`] or its
 /// [`Occupancy`](crate::crowd::Occupancy).
 impl World {
-    /// Adds an agent, which idles. The land around it is loaded and kept.
+    /// Adds an idle agent, as [`Crowd::spawn`] does. In a streamed world, an idle or holding agent
+    /// keeps no land in memory, and its next goal loads what it needs.
     pub fn spawn(&mut self, agent: Agent) -> Result<AgentId> {
         self.crowd.spawn(&self.navigator, agent).inspect(|_| self.record(|| Call::Spawn(agent)))
     }
@@ -289,7 +292,8 @@ impl World {
         .map(|()| self.record(|| Call::SetOccupant(occupant, place)))
     }
 
-    /// The same for a point, as [`Occupancy::set_at`](crate::crowd::Occupancy::set_at) does it.
+    /// Puts an entity or a static of the game's own at a point, as
+    /// [`Occupancy::set_at`](crate::crowd::Occupancy::set_at) does.
     pub fn set_occupant_at(&mut self, occupant: Occupant, point: [f64; 3]) -> Result<()> {
         self.crowd.occupancy_mut().set_at(&self.navigator, occupant, point)?;
         self.record(|| Call::SetOccupantAt(occupant, point));
@@ -497,6 +501,9 @@ impl World {
 impl World {
     /// Takes in a server's next delta. It is in force by the end of the next tick.
     ///
+    /// Doors and links that the server added have other handles on the client, and the two worlds'
+    /// [`state_hash`](Self::state_hash) differ.
+    ///
     /// # Errors
     /// The world is no client, the delta is out of order or of another level, or it makes no
     /// sense. After the last, the client must connect again.
@@ -537,8 +544,13 @@ impl World {
         self.client.own.as_ref().map(|own| own.id)
     }
 
-    /// Sets this client's own agent walking at once, and gives the route to send to the server.
-    /// If there is none through loaded land, it says why instead.
+    /// Starts this client's own agent walking at once, and gives the route to send to the server.
+    /// If there is none through loaded land, it gives the reason instead.
+    ///
+    /// A client doesn't predict traffic. If the server's agent stops somewhere else, the client's
+    /// walks there if that is within four cells, and is otherwise put there with
+    /// [`Event::Corrected`](super::Event::Corrected). From then on its `Stuck`, `Resumed` and
+    /// `Arrived` events are the server's.
     ///
     /// # Errors
     /// The client has no agent, or the goal is out of range.

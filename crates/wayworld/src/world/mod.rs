@@ -3,6 +3,10 @@
 //! A [`World`] notes every call that changes it, so a run can be [saved](World::save),
 //! [recorded](WorldBuilder::with_recording) and [replayed](Replay), and a client can follow it
 //! through a [`Feed`].
+//!
+//! Each tick runs the [phases](Phase) in order. A call such as `edit` or `set_door` is in force
+//! everywhere by the end of the next tick. While there is a camera, the voxel chunk under every
+//! agent is held in memory too.
 
 mod actors;
 mod builder;

@@ -8,12 +8,12 @@ use crate::navigation::bake::Layout;
 use crate::navigation::search::Profile;
 use crate::scenery::scatter::{Recipe, Scatter};
 
-/// Whether a world decides what happens, or follows one that does.
+/// Whether a world is authoritative, or follows a server.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Role {
-    /// It decides, whether for clients or for a single player.
+    /// It is authoritative: a server, or a single-player game.
     Server,
     /// It follows a server's [deltas](super::Delta), and predicts its own agent's walk.
     Client,

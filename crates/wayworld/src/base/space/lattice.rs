@@ -40,6 +40,9 @@ const fn by_offset(offsets: &[[i32; 2]]) -> [[u8; 5]; 5] {
 }
 
 /// How nodes are laid out.
+///
+/// Measured in cells, a square's centre is at `(column + ½, row + ½)`. A hexagon's is at
+/// `(column + ½, (row + ½) × √3/2)`, and ½ further along X in odd rows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]

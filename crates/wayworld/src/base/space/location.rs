@@ -7,6 +7,13 @@ use crate::Result;
 
 /// A point or a place. Calls take `impl Into<Location>`, so `[1.5, 0.0, 2.5]` is a point and
 /// `[1, 0, 2]` is a place.
+///
+/// If a point has no node near it, a search gives `StartBlocked` or `GoalBlocked`. If its land is
+/// not loaded, a search gives `NotLoaded`, while a trip or an agent loads the land and snaps the
+/// point then.
+///
+/// The point of a link, a block or a door is snapped once, for the default walker, when it is
+/// added. It is an error if no node is near or the land is not loaded.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
 #[non_exhaustive]

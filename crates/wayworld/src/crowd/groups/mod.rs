@@ -35,7 +35,8 @@ pub struct GroupOrder {
 }
 
 impl GroupOrder {
-    /// Into a cluster round a point or a place, each at its own speed.
+    /// Sends the group into a cluster around a point or a place. Each member walks at its own
+    /// speed.
     pub fn to(location: impl Into<Location>) -> Self {
         let formation = Formation::default();
         Self { to: location.into(), formation, heading: None, spacing: None, keeps_together: false }
@@ -50,7 +51,8 @@ impl GroupOrder {
         /// Sets the world units between two slots, from 1 to 128 cells. The default is three radii
         /// of the widest member, and at least a cell.
         with_spacing(spacing: f64) => spacing = Some(spacing);
-        /// Sets whether they keep to the slowest one's speed, and wait for those who fall behind.
+        /// Sets whether the members march in formation at the slowest one's speed, and slow down
+        /// for those who fall behind. By default they form up only at the goal.
         with_keeping_together(keeps_together: bool);
     }
 

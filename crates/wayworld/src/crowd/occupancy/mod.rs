@@ -39,6 +39,8 @@ pub enum Strategy {
 /// Occupants by node, and the node of each occupant. Searches never read it.
 ///
 /// Changes are staged, and queries show the state of the last [`commit`](Self::commit).
+///
+/// Each commit writes counts into the world's nodes, so keep only one occupancy for each world.
 #[derive(Debug)]
 pub struct Occupancy {
     grid: Grid,

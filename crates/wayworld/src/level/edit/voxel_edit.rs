@@ -10,6 +10,13 @@ use crate::level::terrain::{Area, MaterialId, Span, TerrainInfo, TileMap};
 use crate::{Error, Result};
 
 /// A change to the voxels of a world.
+///
+/// Coordinates count voxels. On a voxel level with the default settings they equal those of places;
+/// otherwise [`View::places_of`](crate::search::View::places_of) converts them.
+///
+/// After the commit, the nodes are exactly those that a fresh bake would give. An edit may reach
+/// outside the level, and makes new regions there. A world stores only how its voxels differ from
+/// the level's, so edits that undo each other leave nothing in memory, saves or deltas.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Edit {
     pub(crate) voxels: Volume,

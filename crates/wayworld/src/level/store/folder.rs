@@ -20,6 +20,11 @@ const LOCK_ATTEMPTS: usize = 16;
 ///
 /// Its locks are the operating system's, so they end with a process that is killed. Reading needs
 /// no permission to write.
+///
+/// Writes are atomic and synced to disk. An interrupted one can leave a `*.partial` file, which is
+/// safe to delete. On a file system without locks, bakes must take turns. Without locks or hard
+/// links, only the [grace period](Self::with_grace_period) keeps the files that a running game
+/// reads.
 #[derive(Clone, Debug)]
 pub struct Folder {
     path: PathBuf,

@@ -33,7 +33,14 @@ impl BodyId {
     }
 }
 
-/// The size and reach of a walker, in world units.
+/// The size and abilities of one kind of character, in world units. Recast calls this an agent.
+///
+/// Start from [`human`](Self::human) for a level in metres, or from [`new`](Self::new) for tiles
+/// and voxels. Each body has its own nodes and steps, so it adds to a world's baking time and
+/// memory.
+///
+/// The height is rounded up to the level's height step, and the climb and drop are rounded down. A
+/// height step is one voxel, or 1/16 of one on a mesh or in Minecraft, or 1/256 on a heightmap.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Body {
@@ -120,27 +127,64 @@ impl Body {
     setters! {
         /// Sets the room that it needs above a floor.
         with_height(height: f64);
-        /// Sets how far it keeps from walls and ledges.
+        /// Sets how far it keeps from walls and ledges, up to 16 cells.
         with_radius(radius: f64);
-        /// Sets the most that a short step may rise. It must be less than the height.
+        /// Sets the highest step that it walks up. This must be less than its height.
         with_climb(climb: f64);
-        /// Sets the most that a short step may fall.
+        /// Sets the highest ledge that it steps off. A drop of more than its climb is one-way.
         with_drop(drop: f64);
         /// Sets the steepest surface that it stands on, in degrees. A voxel's top is flat.
         with_slope(slope: f64);
-        /// Sets the widest gap that it jumps across, up to 64 cells. The default is 0.
+        /// Sets the widest gap that it jumps across, from edge to edge, up to 64 cells. The default
+        /// is 0. The surface of water counts as a gap.
+        ///
+        /// A jump starts at the edge of a floor and follows one of the lattice's directions. It can
+        /// rise by the [jump height](Self::with_jump_height) or the climb, and can be taken back
+        /// down. Across a gap it can also fall as far as the body drops, in one direction only.
+        ///
+        /// The whole body must clear a box around the arc: straight up from the lower end, then
+        /// level above the higher edge, with a quarter of the gap as extra headroom. On a mesh a
+        /// solid fills every cell that it touches, so a tight fit may be refused.
+        ///
+        /// Of several jumps that connect the same areas, the bake keeps one about every 8 cells or
+        /// 12 radii, whichever is more. It keeps none where walking around is about as short.
+        ///
+        /// A jump or a ladder costs twice the sum of its length and height in cells, plus the
+        /// profile's cost for that height. A door, an obstacle or a prop anywhere on its way can
+        /// close it, and no replacement is then looked for. A block closes only its ends. To choose
+        /// the cost or the time yourself, add a [`Link`](crate::graph::Link).
         with_jump(jump: f64);
         /// Sets the highest ledge that it jumps up on to, across a gap or not. The default is 0.
         with_jump_height(jump_height: f64);
         /// Sets whether it climbs [climbable](crate::terrain::Material::with_climbable) materials
         /// and [obstacles](crate::graph::Obstacle::with_climbable).
+        ///
+        /// The body climbs inside the ladder or in front of it, and needs a clear shaft. It gets on
+        /// and off at every floor beside that shaft, from three quarters of its height below the
+        /// ladder to one step above it. On a mesh, a ladder may lean, and its rails may rise above
+        /// the landing. Two floors of one ladder may be at most a region's height apart. Ladders
+        /// cost and close as [jumps](Self::with_jump) do.
         with_ladders(ladders: bool);
         /// Sets the deepest water that it wades through, on the terrain kind `wading`. It must be
         /// less than the height. The default is 0.
+        ///
+        /// Water is any solid material whose terrain kind is on
+        /// [`Layers::WATER`](crate::space::Layers::WATER) alone. On a tile map it is one unit deep,
+        /// and the body stays at the surface. By default, wading costs 2 and is at 0.6 of the
+        /// agent's speed.
+        ///
+        /// The body enters and leaves water by steps and drops. If a bank is too high for a step
+        /// but no more than its climb above the surface, it jumps out.
         with_wade(wade: f64);
         /// Sets whether it swims in deeper water, on the terrain kind `swimming`.
+        ///
+        /// It floats with its feet at its [wading depth](Self::with_wade) below the surface, and
+        /// never dives. By default, swimming costs 4 and is at 0.4 of the agent's speed.
         with_swim(swim: bool);
-        /// Sets whether it takes only short steps: four ways on squares, and six on hexagons.
+        /// Sets whether it avoids diagonal steps, and so moves in four directions on squares and
+        /// six on hexagons. It then jumps only in those directions, and its paths and waypoints
+        /// keep every turn of the route. Its agents step rather than steer by default, however wide
+        /// they are.
         with_four_way(four_way: bool);
     }
 

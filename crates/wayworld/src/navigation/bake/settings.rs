@@ -32,11 +32,15 @@ impl BakeSettings {
     setters! {
         /// Sets the lattice. By default it is the level's own, or else square.
         with_lattice(lattice: Lattice) => lattice = Some(lattice);
-        /// Sets the distance between nodes in world units. By default it is one voxel, or on a mesh
-        /// what the bodies need.
+        /// Sets the distance between nodes in world units, from 1/64 of a voxel to 64 voxels.
+        ///
+        /// The default is one voxel, except on a mesh. There it is 0.2, or 0.15 on hexagons. It
+        /// shrinks in proportion for a radius under 0.3, down to 0.05, and grows for a radius of
+        /// over 16 cells.
         with_cell(cell: f64) => cell = Some(cell);
-        /// Sets a chunk's height in cells. The default is 64, or twice the longest drop if that is
-        /// more.
+        /// Sets a chunk's height in cells; a region is four chunks high. It must be at least twice
+        /// the greatest climb or drop. The default is 64, or that minimum if it is more. Lower it
+        /// if one column of a region has over 250 floors.
         with_chunk_height(cells: f64) => chunk_height = Some(cells);
         /// Sets the bodies to bake for, at most 8. The first is the default.
         with_bodies(bodies: impl IntoIterator<Item = Body>)

@@ -14,8 +14,9 @@ use crate::base::space::{
 /// A block that is in force.
 pub type BlockId = Id<kind::Block>;
 
-/// Exits to close. Long steps that would pass them close too, and a body that is wider than a cell
-/// keeps its radius from a blocked node or side.
+/// Closes a node, a box of nodes or one side of a node to everyone. Diagonal steps that would pass
+/// it close too. A body that is wider than a cell keeps its radius from a blocked node or side, but
+/// can walk away if it is already nearer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Block {
     place: Place,

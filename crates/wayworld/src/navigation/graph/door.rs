@@ -61,8 +61,11 @@ pub enum DoorState {
     Locked,
 }
 
-/// A door: nodes that may be entered only as its state allows. Whoever is inside can always leave.
-/// A body that it keeps out also keeps its radius from it.
+/// A set of nodes that characters may enter only as the door's state allows. Whoever is inside can
+/// always leave. Where doors overlap, all of them must let a character in.
+///
+/// A body that is wider than a cell keeps its radius from a door that would refuse it, so it can't
+/// slip between two shut doors. For that purpose a door is at least as tall as the body.
 ///
 /// ```
 /// use wayworld::graph::{Door, Keys, Volume};
@@ -111,7 +114,8 @@ impl Door {
         with_state(state: DoorState);
         /// Lets it be entered only by steps less than 90° from `direction`, in every state.
         with_one_way(direction: Direction) => one_way = Some(direction);
-        /// Lets walkers that force doors enter it while it is shut, for this extra cost in cells.
+        /// Lets walkers [that force doors](crate::search::Walker::with_forcing) enter it while it
+        /// is shut, for this extra cost in cells. They can't do so by a diagonal step.
         with_force_cost(cost: f64) => force_cost = Some(cost);
     }
 
@@ -121,7 +125,8 @@ impl Door {
         Self { keys, state: DoorState::Locked, ..self }
     }
 
-    /// The places that it covers. Those of points are only in a [world's copy](crate::Navigator::door).
+    /// The places that it covers. A door that was made from points has none; ask [the world's
+    /// copy](crate::Navigator::door) instead.
     pub fn volumes(&self) -> &[Volume] {
         &self.volumes
     }

@@ -132,7 +132,7 @@ impl Link {
     setters! {
         /// Sets whether it can be taken backwards too.
         with_two_way(two_way: bool);
-        /// Keeps it for profiles that may use one of these layers.
+        /// Restricts it to profiles that may use one of these layers.
         with_layers(layers: Layers);
         /// Sets how long every agent takes to cross it, up to an hour. By default that depends on
         /// its [kind](LinkKind) and length, and on the agent's speed.
@@ -140,8 +140,9 @@ impl Link {
         /// Sets how many agents may be on it at once, all going one way. By default a ladder holds
         /// as many as it is bodies long, and any other link holds one.
         with_capacity(agents: u32) => capacity = Some(agents);
-        /// Sets whether an agent stays on it until the game, whose animation has ended, gives
-        /// [`Order::FinishLink`](crate::crowd::Order::FinishLink).
+        /// Sets whether an agent stays on it until the game gives
+        /// [`Order::FinishLink`](crate::crowd::Order::FinishLink), as when an animation ends. That
+        /// may be sooner or later than the link's own time.
         with_finish_by_game(is_finished_by_game: bool);
     }
 

@@ -1,4 +1,24 @@
-//! The nodes and exits of regions, and the doors, links, blocks and obstacles that change them.
+//! The doors, links, blocks and obstacles that change where characters can go.
+//!
+//! Add them to a [`Navigator`](crate::Navigator) or a `World`. They apply to every body, and
+//! outlast the unloading of their region.
+//!
+//! | Change | From any thread | Takes effect | The next commit repairs |
+//! |---|---|---|---|
+//! | Setting a door's state | Yes | At once | Nothing |
+//! | Adding or lifting a block | Yes | At once | The chunks beside it |
+//! | Adding or removing a door | No | At once | The chunks beside it |
+//! | Adding, moving or removing an obstacle | No | At once | The chunks beside it, if it now closes other nodes |
+//! | Adding or removing a link | No | At once | The chunks at its ends, and later the landmarks |
+//! | Paint | No | At the commit | The chunks under it |
+//! | An edit | No | At the commit | Its chunks, by baking them again, and later the landmarks |
+//!
+//! A search that starts after a call has returned never crosses what that call closed. Until the
+//! commit, a fast search that runs into the change falls back to A* over the nodes, and may miss a
+//! shorter way that has just opened.
+//!
+//! Searches never wait for a change. Each node has 32 atomic bits, which hold its blocked exits,
+//! three flags and a count of its occupants.
 
 mod baked_link;
 mod block;

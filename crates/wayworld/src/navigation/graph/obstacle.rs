@@ -31,8 +31,18 @@ pub(super) enum Shape {
     Mesh { vertices: Vec<[f64; 3]>, triangles: Vec<[u32; 3]> },
 }
 
-/// A shape that closes the nodes on which a body would touch it. Sizes are in world units, and a
-/// clone shares the shape.
+/// A shape that characters walk around, such as a crate or a building. It can be moved every frame,
+/// and removing it leaves the level as it was. Sizes are in world units, and a clone shares the
+/// shape.
+///
+/// On each floor, only the part between a body's climb and its height counts. So a plank is stepped
+/// over, and a beam overhead closes nothing. That part closes every node whose cell it overlaps,
+/// however thin it is, and every node on which the body would touch it.
+///
+/// Gaps are measured at nodes, so one beside an obstacle may have to be a cell or two wider than
+/// the body. Paths, rays and agents keep the radius between nodes too, but may come up to half a
+/// cell nearer where a wall is also within a cell. A character that an obstacle is moved onto can
+/// walk out of it, away from its middle.
 ///
 /// ```
 /// use wayworld::search::{Reach, Request, Search};
@@ -63,7 +73,7 @@ impl Obstacle {
         Self::of(Shape::Cuboid { size })
     }
 
-    /// An upright cylinder, centred on its position.
+    /// An upright cylinder with 24 sides, centred on its position.
     pub fn cylinder(radius: f64, height: f64) -> Self {
         Self::of(Shape::Cylinder { radius, height })
     }

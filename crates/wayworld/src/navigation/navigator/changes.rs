@@ -125,9 +125,9 @@ impl Navigator {
         self.fixtures.link(id)
     }
 
-    /// The ends of links where no body has a node, in order of link. Each is as the last commit
-    /// found it while its region was loaded, and has been
-    /// [reported](crate::stream::StreamEvent::LinkDangling).
+    /// The ends of links where no body has a node, in order of link. Each has been
+    /// [reported](crate::stream::StreamEvent::LinkDangling). An end in an unloaded region is listed
+    /// as it was last found.
     pub fn dangling_links(&self) -> impl Iterator<Item = (LinkId, Place)> {
         self.land.dangling.iter(self)
     }

@@ -22,9 +22,13 @@ pub struct Estimate {
 }
 
 impl Navigator {
-    /// [Plans](Self::plan_trip) a trip that has not set out, and estimates it for a speed in world
-    /// units a second. It needs the regions of the start and the goal, and none between. Any outcome
-    /// but `Found` is given instead, and `NotLoaded` means what it does there.
+    /// Estimates the cost and time of a trip that has not set out, for a speed in world units a
+    /// second. It [plans](Self::plan_trip) the trip, and gives the outcome instead if that is not
+    /// `Found`.
+    ///
+    /// It needs the regions of the start and the goal, and the outlines of those between. An
+    /// outline holds only costs, so unloaded land is assumed to take as long for its cost as the
+    /// loaded part does.
     ///
     /// # Errors
     /// As [`plan_trip`](Self::plan_trip), or the speed is not above 0, or the search's

@@ -148,6 +148,8 @@ impl Navigator {
 
     /// Asks for a region. Requests are merged, the latest wins, and one for a region that does
     /// not exist does nothing.
+    ///
+    /// At most 16,384 regions are loaded at once.
     pub fn request_load(&mut self, key: RegionKey) {
         if self.catalog().contains(key)
             && !commit::is_broken_but_pinned(&self.residency, &self.land, key)
@@ -172,7 +174,8 @@ impl Navigator {
         self.residency.work + self.outline_reader.files.work
     }
 
-    /// What has happened to regions since the last call, in order.
+    /// What has happened to regions since the last call, in order. Only the latest 32,768 events
+    /// are kept.
     pub fn drain_events(&mut self) -> impl Iterator<Item = StreamEvent> {
         self.residency.drain_events()
     }
@@ -215,9 +218,9 @@ impl Navigator {
         result
     }
 
-    /// [Finishes loads](Self::finish_loads) and measures all landmarks. The tables are then a
-    /// function of the world's state and of what is loaded, whatever came before. It also frees
-    /// the nodes that queries have unpacked.
+    /// [Finishes loads](Self::finish_loads), and does the work that commits would spread over many
+    /// ticks: it measures all landmarks, and frees the nodes that queries have unpacked. Routes
+    /// then depend only on the world's state and on what is loaded, not on how that came about.
     ///
     /// # Errors
     /// As [`finish_loads`](Self::finish_loads).
@@ -268,7 +271,8 @@ impl Navigator {
         sizes::region_bytes(&self.land, key)
     }
 
-    /// The bytes that all loaded regions take.
+    /// The bytes that all loaded regions take, which is what an interest's budget limits. It leaves
+    /// out the nodes that queries have unpacked.
     pub fn loaded_bytes(&self) -> u64 {
         self.loaded_regions().map(|key| self.region_bytes(key)).sum()
     }
@@ -276,6 +280,12 @@ impl Navigator {
     /// About what the navigator holds on the heap: loaded regions, outlines,
     /// the nodes that queries have unpacked, and the level as far as it
     /// [says](Terrain::heap_bytes). Doors, links, obstacles and edits are left out.
+    ///
+    /// On a mesh, or where every body is wider than a cell, nodes are stored packed, so memory
+    /// follows the level's detail rather than its area. A block of 16×16 columns is unpacked while
+    /// a door, block, link, obstacle, prop or occupant touches it, or after a query has read it.
+    /// Once queries have unpacked over 512 of those, and four more for each agent, the next commit
+    /// frees some.
     pub fn heap_bytes(&self) -> u64 {
         sizes::heap_bytes(&self.land)
     }
@@ -298,11 +308,16 @@ impl Navigator {
 
 /// Queries beyond those of a [`View`].
 impl Navigator {
-    /// Builds the tables that make a profile's [exact](crate::search::Request::with_exact)
-    /// searches quick, and keeps them in repair from now on. They take 96 bytes a node on the
-    /// square lattice and 112 on hex, and 5 to 10 seconds to build for a million nodes.
+    /// Builds the tables that make a profile's [exact](crate::search::Request::with_exact) searches
+    /// quick, and keeps them up to date from now on. They hold jump points and landmarks, take 96
+    /// bytes a node on squares and 112 on hexagons, and take seconds to build for a million nodes.
     ///
-    /// After a load, an edit or a new link, commits measure their landmarks again under the
+    /// A route costs the same with and without them, though the choice among equal routes may
+    /// differ. They gain little on very steep ground, and less on a route between two aligned
+    /// blocks of 4,096×4,096 columns.
+    ///
+    /// After a block, a new door or paint, exact search is plain A* until the commit. After a load,
+    /// an edit or a new link, commits measure the landmarks again under their
     /// [budget](crate::NavigatorSettings::with_landmark_budget); another call does so at once.
     ///
     /// # Errors

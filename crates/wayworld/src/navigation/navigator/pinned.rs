@@ -12,8 +12,8 @@ use crate::navigation::graph::Region;
 use crate::navigation::search::{View, not_loaded};
 use crate::stream::Pin;
 
-/// Some regions, held in memory for queries on another thread or over many ticks. Their unloading
-/// is deferred until it is dropped.
+/// Keeps some regions in memory, for queries on another thread or over many ticks. Their unloading
+/// waits until it is dropped, and a region that is waiting can't be pinned again.
 ///
 /// It sees blocks, obstacles and the states of doors as they change. It does not see doors, links,
 /// painted costs or edits that came after it was made.

@@ -38,16 +38,21 @@ impl NavigatorSettings {
         with_streaming(streaming: StreamSettings);
         /// Sets the profile of the default walker.
         with_profile(profile: Profile);
-        /// Sets how many portals a commit may visit to measure landmarks again after loads, edits
-        /// and new links; 2,048 by default. Until that is done, searches there are right but
-        /// slower.
+        /// Sets how much work a commit may spend on measuring landmarks again after loads, edits
+        /// and new links, counted in portals visited. The default is 2,048. Landmarks only speed
+        /// searches up: until they are back, searches are right but slower.
         with_landmark_budget(landmark_budget: u64);
         /// Sets the bytes of outlines to keep for planning trips; 32 MiB by default, which is
         /// several hundred regions. With 0, none is built for a region as it unloads.
         with_outline_budget(outline_budget: u64);
-        /// Sets whether each region's search tables are built as it loads. Otherwise the first
-        /// route, trip or agent builds those of all loaded land, and waits for that. By default
-        /// they are built ahead unless the level is a mesh or every body is wider than a cell.
+        /// Sets whether each region's search tables are built as it loads. By default they are,
+        /// unless the level is a mesh or every body is wider than a cell.
+        ///
+        /// Otherwise the first call that needs a profile's tables builds them for all loaded land,
+        /// and waits for that. Routes, `reach` and trips need them, and so do agents, unless their
+        /// body is wider than a cell and the whole world is loaded. Most
+        /// [paths](crate::search::View::find_path) don't, nor do snaps, rays, floods, flow fields
+        /// and changes. Routes are the same whenever the tables were built.
         with_tables_ahead(tables_ahead: bool) => tables_ahead = Some(tables_ahead);
     }
 

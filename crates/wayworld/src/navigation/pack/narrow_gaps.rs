@@ -17,7 +17,8 @@ use crate::navigation::graph::{BodyGraph, Spot};
 /// Meetings of two islands within this many of the body's widths are one gap.
 const SAME_GAP_WIDTHS: f64 = 2.0;
 
-/// A place where a body would get from one island to another if it were up to half as wide.
+/// A gap between two islands that is too narrow for a body, but would let one of half its width
+/// through.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct NarrowGap {

@@ -141,8 +141,8 @@ impl Pack {
         self.find_islands(body, false).map(Islands::into_list)
     }
 
-    /// The gaps that are too narrow for a body by less than half its width, and that part two of its
-    /// islands. It holds every region in memory, and bakes the level again for a slimmer body.
+    /// The gaps that separate two of a body's islands, and that a body of half its width could
+    /// pass. It holds every region in memory, and bakes the level again for that slimmer body.
     ///
     /// # Errors
     /// As [`islands`](Self::islands).

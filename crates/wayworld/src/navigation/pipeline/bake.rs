@@ -34,6 +34,10 @@ pub struct BakeReport {
 /// Columns whose input is unchanged are kept from the pack that is there, or from a bake that was
 /// interrupted. Worlds that are running on the old pack go on reading it.
 ///
+/// New settings or materials make every column change. New declared doors or links, or a new level
+/// id, change none. A bake locks its store, so that a second one fails at once, and removes only
+/// files that a bake wrote. One bake covers at most 2²⁰ columns of regions.
+///
 /// ```
 /// use wayworld::{bake::BakeSettings, pack::Pack, pipeline::Bake};
 /// use wayworld::{store::MemoryStore, terrain::TileMap};
@@ -104,6 +108,10 @@ impl<'a> Bake<'a> {
     /// Bakes share `index` of `count`, counted from 0, and leaves the pack in `store` as it is
     /// until [`join_shards`](super::join_shards). Shards need nothing from each other, and may run
     /// in one store at once. Each also hashes the whole level, so that two versions never join.
+    ///
+    /// Work is shared out in columns of regions, so having more shards than those gains little.
+    /// Running a shard twice does no harm. Shards can't run in a store while a whole bake or a join
+    /// does.
     ///
     /// # Errors
     /// As [`write`](Self::write), or `index` is not below `count`.

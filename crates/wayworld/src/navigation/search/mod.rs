@@ -1,6 +1,32 @@
-//! Routes, reachability and the other queries on loaded land.
+//! Finds paths and routes, and answers the other queries about loaded land.
 //!
-//! Every query is a method of [`View`], which a [`Navigator`](crate::Navigator) dereferences to.
+//! Every query is a method of [`View`], which a [`Navigator`](crate::Navigator) dereferences to. A
+//! [`Request`] says who goes where, and a [`Search`] is the scratch memory for one thread.
+//!
+//! # Fast search
+//!
+//! [`View::find_route`] uses hierarchical A* and then smooths the result. It finds a route whenever
+//! there is one. Once changes are committed, the route costs at most 1.2 times the cheapest plus 2
+//! cells. That bound is tested on random worlds of every kind but not proved: a level built so that
+//! its best way avoids the hierarchy's portals at border after border could break it. [Exact
+//! search](Request::with_exact) has no such limit.
+//!
+//! | What slows it down | Why |
+//! |---|---|
+//! | Mountains that are mostly too steep to climb | Nearly every border crossing needs a portal, which also takes several times the memory |
+//! | Thousands of shut doors | The route is first found without them and led around those in its way. If that costs much more, each door is searched |
+//! | A recent load, edit or link | The landmarks that guide it are missing until commits have [measured them again](crate::NavigatorSettings::with_landmark_budget) |
+//!
+//! If only part of the world is loaded, fast search takes a route through that part if there is
+//! one. Exact search gives [`Outcome::NotLoaded`] as long as a cheaper route could lie outside it.
+//!
+//! # Questions
+//!
+//! The queries for game AI, such as [`View::can_see`] and [`View::flee`], share a
+//! [budget](Search::set_question_budget), and fail with [`Limit`](crate::ErrorKind::Limit) when it
+//! runs out. One whose answer depends on unloaded land fails with
+//! [`NotLoaded`](crate::ErrorKind::NotLoaded), and [`Search::missing`] names the regions. All of
+//! them fail if a point is out of range or the profile is of another world.
 
 // `queries` has every query, and calls on the algorithms in the other modules. Routes go to
 // `driver`, which chooses between `fast` (hierarchical), `jump` (exact, with tables) and `astar`

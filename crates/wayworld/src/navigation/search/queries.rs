@@ -25,13 +25,29 @@ use crate::navigation::graph::{CELLS, FLAG_MARGIN, Link, Volume};
 use crate::navigation::tables::{Cost, Lookup, Node};
 
 impl View {
-    /// Looks for a path through loaded land, and writes its corners to `path`. The walker can go
-    /// straight from each to the next, following the ground and keeping its radius from walls.
+    /// Finds a path through loaded land, and writes its corners to `path`. The walker can go
+    /// straight from each corner to the next, following the ground and keeping its radius from
+    /// walls. A body with no radius passes corners at 1/64 of a cell. The cost keeps the same
+    /// [bound](crate::search#fast-search) as a route's.
     ///
-    /// It is found on polygons, without listing nodes. [Exact](Request::with_exact) requests,
-    /// profiles with a cost for height, four-way bodies, walkers that need a way back, starts deep
-    /// inside an obstacle and a narrow body's goals other than [one point](Goal::at) take a
-    /// [route](Self::find_route) and its [waypoints](Self::waypoints) instead.
+    /// An end that is too near a wall or a ledge moves to the nearest polygon, which may be a cell
+    /// further than the body needs. An end in an obstacle moves to the nearest open node: within
+    /// three radii for a goal, and 128 cells for a start.
+    ///
+    /// Paths are found on convex polygons, which are built from the nodes in tiles of 128×128
+    /// columns. A change drops the tiles that it touches, and the next path to reach one builds it
+    /// again. Setting a door's state drops none. Where obstacles keep moving, a body that is wider
+    /// than a cell goes around them on the nodes instead, so a crate can move every frame.
+    ///
+    /// These requests take a [route](Self::find_route) and its [waypoints](Self::waypoints)
+    /// instead, and so build the [search tables](crate::NavigatorSettings::with_tables_ahead) if
+    /// there are none:
+    ///
+    /// - an [exact](Request::with_exact) request;
+    /// - a profile with a cost for height, a four-way body, or a walker that needs a way back;
+    /// - a start on a blocked node, or deep inside an obstacle;
+    /// - any goal but [one point](Goal::at), if the body fits in a cell, or if the world is partly
+    ///   loaded and the polygons give no path.
     ///
     /// # Errors
     /// As [`find_route`](Self::find_route).
@@ -180,12 +196,13 @@ impl View {
         Ok(())
     }
 
-    /// Walks in a straight line, following the ground, through every cell that the line touches. It
-    /// forces no door, and the height of `to` doesn't matter.
+    /// How far a walker gets in a straight line along the ground, as with Detour's `raycast`. The
+    /// height of `to` doesn't matter, and no door is forced.
     ///
-    /// It starts on a point, or on the nearest where the body fits, and stops where the body would
-    /// touch a wall or a ledge. From a place to a place or a [`Column`], it goes between the cells'
-    /// centres and asks only that the body can step from cell to cell.
+    /// From a point, the ray starts at the nearest spot where the body fits. It stops within half a
+    /// cell of where the body would touch a wall or a ledge, or at the first cell that a block, a
+    /// door or an obstacle closes. From a place to a place or a [`Column`], it runs between the
+    /// cells' centres, and needs only that the body can step from each cell to the next.
     ///
     /// # Errors
     /// The walker can't stand at `from`, or a place is out of range.
@@ -198,10 +215,12 @@ impl View {
         ray::cast_ray(self, walker, from.into(), to.into())
     }
 
-    /// Whether two points or nodes see each other along the ground: the walker's body could step
-    /// through the cells on the line between them, on any terrain. Blocks and doors that are not
-    /// open stop sight. A point where the body doesn't fit is moved to the nearest where it does.
-    /// The answer is the same both ways round.
+    /// Whether a straight line along the ground joins two points or nodes: the walker's body could
+    /// step through every cell on it, on any terrain. For sight through the air, use
+    /// [`can_see`](Self::can_see).
+    ///
+    /// Blocks and doors that are not open break the line. A point where the body doesn't fit is
+    /// moved to the nearest where it does. The answer is the same in both directions.
     ///
     /// # Errors
     /// The line runs into a region that is not loaded, or a place is out of range.
@@ -241,8 +260,9 @@ impl View {
         result
     }
 
-    /// One of the nodes that [`within_cost`](Self::within_cost) would give, each as likely as any
-    /// other, but for those that only lead over a ledge. The same seed picks the same node.
+    /// A random one of the nodes that [`within_cost`](Self::within_cost) would give, each as likely
+    /// as any other. It never picks a node that only leads over a ledge. The same seed picks the
+    /// same node.
     ///
     /// # Errors
     /// As [`within_cost`](Self::within_cost).
@@ -341,8 +361,12 @@ impl View {
     }
 
     /// The node nearest to a point in world units, on the point's own side of floors and walls.
-    /// It looks three radii to the side, or only in the point's cell for a body that fits a square
-    /// or a tile. It looks any way down, and on a mesh half the body's height up.
+    ///
+    /// | It looks | How far |
+    /// |---|---|
+    /// | Sideways | Three radii, and at least a cell. For a body that fits in a square voxel or a tile, only in the point's own cell |
+    /// | Down | Any distance |
+    /// | Up | Half the body's height on a mesh, and any distance on other levels. Beyond the first voxel, a floor above counts as eight times as far |
     ///
     /// # Errors
     /// A region that could hold it is not loaded, or the point is out of range.
@@ -363,8 +387,8 @@ impl View {
         }
     }
 
-    /// The node nearest to a point and at most `range` world units (512 cells) from it, for a
-    /// point that may be in a wall or off the edge. Walls between the two don't count.
+    /// The node nearest to a point that may be in a wall or off the edge. Walls between the two
+    /// don't count. `range` is in world units, and may be up to 512 cells.
     ///
     /// # Errors
     /// A region within range is not loaded, or the point or the range is out of bounds.

@@ -31,8 +31,12 @@ impl Walker {
         with_keys(keys: Keys);
         /// Sets whether it forces its way through shut doors that allow it, paying their cost.
         with_forcing(forces_doors: bool);
-        /// Sets whether it refuses every drop, jump, link and door that has no way back, however long.
-        /// A goal that it could not return from is then unreachable. Floods and flow fields ignore this.
+        /// Sets whether it goes only where it can come back from, however long that way is. A goal
+        /// beyond a drop, jump, link or door with no way back is then unreachable.
+        ///
+        /// Floods and flow fields leave out such places, and
+        /// [`cut_off_by`](super::View::cut_off_by) counts the loss of the way back. A flow field
+        /// that is filled between a change and its commit takes no drop at all.
         with_way_back(needs_way_back: bool);
     }
 
@@ -129,11 +133,11 @@ impl Snap {
     }
 }
 
-/// Where a route may end. Of several such nodes, the route takes the cheapest to reach.
+/// Where a route may end. If several nodes meet the goal, the route takes the cheapest to reach.
 ///
 /// Each kind takes points in world units or places. With [`at`](Self::at),
-/// [`nearest`](Self::nearest) and [`closest`](Self::closest), waypoints and agents end on the
-/// point itself, or as near to it as the body fits.
+/// [`nearest`](Self::nearest) and [`closest`](Self::closest), waypoints and agents end on the point
+/// itself, or as near to it as the body fits.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Goal {
     #[serde(flatten)]
@@ -201,13 +205,16 @@ impl Goal {
         Self::of_one(center, |place| GoalKind::Zone(place, Box::new(zone)))
     }
 
-    /// A node at most `range` world units from a place or from a point's own cell, in a straight
-    /// line, walls or not. The range may be up to 512 cells.
+    /// A node at most `range` world units from a place or a point, in a straight line, even through
+    /// walls. The range may be up to 512 cells.
+    ///
+    /// A point is not snapped to the floor, and its height counts. So give the position of a
+    /// target's feet, or a range that reaches the floor.
     pub fn within(location: impl Into<Location>, range: f64) -> Self {
         Self::of_one(location.into(), |place| GoalKind::Within(place, range))
     }
 
-    /// One of these points or nodes.
+    /// Whichever of these points or nodes is cheapest to reach.
     pub fn nearest(locations: impl IntoIterator<Item = impl Into<Location>>) -> Self {
         let list = Vec::from_iter(locations.into_iter().map(Into::into));
         let kind = GoalKind::Nearest(list.iter().map(|it| it.split().0).collect());
@@ -236,8 +243,8 @@ impl Goal {
         Self { kind: GoalKind::At(place), ..self }
     }
 
-    /// The places that the goal was made from. One that was made from points has none until an
-    /// agent has it: [that copy](crate::crowd::AgentView::goal) has the points' nodes.
+    /// The places that the goal was made from. A goal that was made from points has none; [an
+    /// agent's copy](crate::crowd::AgentView::goal) of it has their nodes.
     pub fn places(&self) -> &[Place] {
         match &self.kind {
             _ if self.snap == Snap::Untried => &[],
@@ -321,7 +328,8 @@ impl Request {
     setters! {
         /// Sets who walks.
         with_walker(walker: Walker);
-        /// Sets whether the route must be the cheapest there is, which takes far longer to find.
+        /// Sets whether the route must be the very cheapest. That takes far longer to find, unless
+        /// the profile has been [prepared](crate::Navigator::prepare_exact).
         with_exact(exact: bool);
     }
 }

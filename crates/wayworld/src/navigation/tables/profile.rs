@@ -36,6 +36,9 @@ impl ProfileId {
 ///
 /// A step costs its horizontal length times the mean of its two nodes' multipliers, plus the cost
 /// of its rise or fall.
+///
+/// Costs are in cells. Multipliers are rounded to 1/200 and sums are integers, so costs are the
+/// same on every platform.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Profile {
     pub(crate) body: BodyId,

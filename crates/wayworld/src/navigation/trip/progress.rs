@@ -10,6 +10,18 @@ use crate::navigation::search::{Goal, Request};
 ///
 /// Pass it to [`Navigator::next_leg`](crate::Navigator::next_leg) until it
 /// [is finished](Self::is_finished). It pins nothing, so dropping it is all that cancelling takes.
+///
+/// An *outline* summarises a region: where it can be entered and left, its doors and links, and the
+/// costs between those. A plan exists exactly when a route does, and is made again if its way
+/// closes.
+///
+/// The outline of an unchanged region is read from the pack, for each body's default profile. Any
+/// other outline is built from the loaded region, usually as that unloads. If an outline is
+/// missing, or a change other than a door's state has dropped it, the trip [asks for the
+/// region](Self::wanted). A world with blocking props never uses the pack's outlines.
+///
+/// For a `closest` goal that it can't reach, a trip looks at the regions around the goal one at a
+/// time, the nearest first.
 #[derive(Debug)]
 pub struct Trip {
     /// The request, with its start moved to where the trip has got to, and with the goal that the

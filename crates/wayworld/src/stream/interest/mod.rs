@@ -51,13 +51,31 @@ pub enum InterestEvent {
     BudgetSufficient,
 }
 
-/// Decides which regions to load and unload, from where observers are and what they want.
+/// Decides which regions to load and unload, from where observers are and what they want. Once a
+/// tick, move the observers, call [`update`](Self::update), commit the world, and pass each of its
+/// events to [`notice`](Self::notice).
 ///
-/// It only sends requests. Loads go out in order of need: the ground under observers, wanted
-/// regions, the nearest (in bands that double from 32 cells), then those ahead on routes. The
-/// budget evicts in the opposite order, but never ground or wanted regions.
+/// Regions load in this order:
 ///
-/// An update's cost follows the number of regions in reach, not the number of observers.
+/// 1. The ground under each observer: its own region or, in empty air, the first of the 16 below.
+/// 2. Regions named by [`want`](Self::want), such as those that a trip asks for.
+/// 3. Regions within an observer's radius, nearest first, in bands that double from 32 cells.
+/// 4. The next regions on a route, named by [`look_ahead`](Self::look_ahead).
+///
+/// A region stays while it is within a radius plus the keep margin, and for the unload delay after
+/// that. An update's cost follows the number of regions in reach, not the number of observers.
+///
+/// # The memory budget
+///
+/// The budget evicts in the opposite order, but never ground or wanted regions. A load waits until
+/// the region that it displaces has gone. One nearby region displaces another only if it is nearer
+/// by more than the margin, so pacing back and forth causes no churn. If an unload is deferred and
+/// its room is needed, another region is evicted instead.
+///
+/// Memory can pass the budget briefly when a region is larger than its estimate, or when the first
+/// route on a mesh builds its search tables.
+///
+/// # Stale observers
 ///
 /// Every call that takes an [`ObserverId`] fails as [`Stale`](crate::ErrorKind::Stale) once the
 /// observer has been removed. A call that fails changes nothing.

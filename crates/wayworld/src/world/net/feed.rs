@@ -115,6 +115,10 @@ impl Feed {
     /// Checks a client's route against the server's land, and sets its agent walking. Otherwise it
     /// stops the agent and gives the first illegal step; the next delta then corrects the client.
     ///
+    /// The route must start within 16 cells of the agent, and be legal with the keys that the
+    /// server knows it to hold. If the agent's land is not loaded, the server sends it to the
+    /// route's end by a search of its own.
+    ///
     /// # Errors
     /// The feed has no agent, or a place is out of range.
     pub fn receive(

@@ -25,6 +25,10 @@ const PROPOSAL: DocumentKind =
     DocumentKind { name: "proposal", magic: b"WAYW-PRO", limit: 1 << 20 };
 
 /// What has changed on a server since the delta before, as far as one client needs to know.
+///
+/// It holds the doors, links, blocks, obstacles, paint, edits, props and profiles of the whole
+/// world, so that the client's routes are the server's. It also holds the moves of nearby agents,
+/// and the place, speed, profile and keys of the client's own.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Delta {

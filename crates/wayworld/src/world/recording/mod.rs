@@ -23,6 +23,8 @@ const RECORDING: DocumentKind =
     DocumentKind { name: "recording", magic: b"WAYW-REC", limit: 2000 << 20 };
 
 /// A run: its first state, and each tick's calls, commands, arrivals, failures, unloads and hash.
+///
+/// It holds up to 2,000 MiB. A tick in which nothing comes from outside takes at most 51 bytes.
 #[derive(Clone, Debug)]
 pub struct Recording {
     run: RunHeader,

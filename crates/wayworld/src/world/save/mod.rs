@@ -29,6 +29,21 @@ const SAVE: DocumentKind = DocumentKind { name: "save", magic: b"WAYW-SAV", limi
 /// All that differs between a world and its level, at the end of some tick. It opens on any
 /// version of that level.
 ///
+/// # Format
+///
+/// Saves, recordings and network messages share one format. Numbers are little-endian.
+///
+/// | Part | Bytes |
+/// |---|---|
+/// | Header | 8 for the kind: `WAYW-SAV`, `WAYW-REC`, `WAYW-DLT` (a delta) or `WAYW-PRO` (a proposal). Then 4 for the version, which is 2 |
+/// | Block | 8 for the XXH3-64 of the rest of the block, 4 for the length of the JSON, and then the JSON as one LZ4 block |
+/// | Frame | 4 for a block's length, the same 4 with every bit inverted, and then the block |
+///
+/// A save or a message is a header and one block. A recording is a header, a frame with its first
+/// state, and a frame for each tick. In version 1, a recording too was one block.
+///
+/// # Example
+///
 /// ```
 /// use wayworld::{World, bake::BakeSettings, crowd::Agent, terrain::TileMap, world::Save};
 ///

@@ -29,6 +29,21 @@ impl WorldBuilder {
     /// level, or with other bake settings, everything is carried over and routes are found again;
     /// [`World::adjustments`] lists what had to change.
     ///
+    /// | In the save | On a changed level |
+    /// |---|---|
+    /// | An agent whose floor is gone | Moves to the nearest free floor on its side of the walls, old and new. If none is within 32 cells, it takes the nearest anywhere |
+    /// | Orders | Stay. A group's members keep their goals, but are no longer a group |
+    /// | The level's doors and links | Are matched by name. They take their new shape, and keep their handles and the state that the game gave them |
+    /// | Obstacles | Stay where they were put, and scale with a level whose voxels have another size |
+    /// | The game's doors, links, blocks, paint and goals | Stay, and follow a floor that has risen or sunk by less than a body's height |
+    /// | Edits | Each voxel that the game had changed is what the game made it |
+    /// | Keys, bodies, materials and kinds of terrain | Are matched by name. A material that is gone becomes plain ground, wall or air |
+    /// | Places, speeds and costs, on another lattice or cell size | Keep their position and size in the level |
+    /// | Props, characters and watchers | Stay. If the saved scatter no longer suits the level, the builder's is used |
+    ///
+    /// If the save or the level has no id, the save is accepted. Voxel chunks are not saved:
+    /// cameras load them again.
+    ///
     /// # Errors
     /// As [`build`](Self::build), or the save makes no sense, or its [level id](Self::with_level_id)
     /// is another.

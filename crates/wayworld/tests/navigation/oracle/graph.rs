@@ -1,5 +1,5 @@
 //! From a level to the nodes and steps of a body without a radius, by the rules of
-//! `docs/baking.md`. What a radius does is held against a continuous oracle, in `bodies`.
+//! `wayworld::bake`. What a radius does is held against a continuous oracle, in `bodies`.
 
 use rustc_hash::FxHashMap;
 use wayworld::search::Used;

@@ -1,5 +1,5 @@
 //! Every jump and ladder that a body without a radius could take, and its floors in water, by the
-//! rules of `docs/moves.md`. The level has whole voxels, and one node to a voxel column.
+//! rules in `Body`'s docs. The level has whole voxels, and one node to a voxel column.
 
 use wayworld::search::Used;
 use wayworld::space::Place;

@@ -37,6 +37,10 @@ const MAX_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
 ///
 /// The usual proxy variables apply, except to loopback addresses. HTTPS trusts the system's
 /// certificates, or those that `SSL_CERT_FILE` and `SSL_CERT_DIR` name.
+///
+/// A system with no certificates gets Mozilla's roots. The statuses 404 and 410 are
+/// [`Missing`](crate::ErrorKind::Missing). The content encoding `gzip` is decoded, and S3's label
+/// `aws-chunked` is ignored.
 #[derive(Clone)]
 pub struct Http {
     agent: Agent,

@@ -23,9 +23,12 @@ use crate::navigation::search::view::View;
 use crate::navigation::search::walk::Walk;
 
 impl Search {
-    /// Sets the [work](Self::work) that questions may do from now on, all together. One that needs
-    /// more than is left stops with an error of the kind [`Limit`](crate::ErrorKind::Limit), and
-    /// leaves 0. The default, `None`, sets no limit.
+    /// Limits the total [work](Self::work) of the [questions](crate::search#questions) that follow.
+    /// Set it each tick. The default, `None`, is no limit.
+    ///
+    /// A question that needs more than is left fails with [`Limit`](crate::ErrorKind::Limit), and
+    /// leaves 0. It may overrun by one route's search or one slide. [`View::floor_height`] and
+    /// [`View::travel_time`] use none of the budget.
     pub fn set_question_budget(&mut self, work: Option<u64>) {
         self.questions.get_or_insert_default().meter.budget = work;
     }
@@ -65,12 +68,16 @@ impl Search {
 /// [names that land](Search::missing).
 impl View {
     /// Moves a body towards a point, sliding along walls, and gives where it ends on the floor. It
-    /// takes no drop or link, and forces no door. The height of `to` doesn't matter.
+    /// takes no drop or link, and forces no door. The height of `to` doesn't matter. It is meant
+    /// for one frame's move: a long one may cut around a pillar.
     ///
-    /// It is meant for one frame's move: a long one may cut round a pillar.
+    /// For a body that fits in a tile or a square voxel, the walls are exactly the sides of cells.
+    /// For any other they are those of its polygons, which may be up to a cell inside the true
+    /// walls. A start outside those is moved in first.
     ///
     /// # Errors
-    /// Also if the walker can't stand near `from`, or the move is over 512 cells long.
+    /// As for [any question](crate::search#questions), or the walker can't stand near `from`, or
+    /// the move is over 512 cells long.
     pub fn move_along_surface(
         &self,
         walker: Walker,
@@ -94,10 +101,11 @@ impl View {
         })
     }
 
-    /// The nearest wall that a body would touch by moving less than `range` world units (512 cells).
+    /// The nearest wall that a body would touch by moving less than `range`. The range is in world
+    /// units, and may be up to 512 cells.
     ///
     /// # Errors
-    /// Also if the walker can't stand near `from`.
+    /// As for [any question](crate::search#questions), or the walker can't stand near `from`.
     pub fn nearest_wall(
         &self,
         walker: Walker,
@@ -112,6 +120,8 @@ impl View {
 
     /// The height of the floor that a point [snaps](Self::snap) to, in world units. On a mesh or a
     /// heightmap it follows the slope between nodes.
+    ///
+    /// Where the slope changes, and on hexagons, it can be off by the rise across one cell.
     pub fn floor_height(&self, walker: Walker, point: [f64; 3]) -> Result<Option<f64>> {
         let (walk, cell) = (self.walk(walker)?, self.grid().cell);
         let node = resolve_loaded(&walk, point.into())?.and_then(|it| walk.locate(it).found());
@@ -121,8 +131,9 @@ impl View {
         }))
     }
 
-    /// Whether two of the walker's kind, with their feet at two points, see each other's eyes. Those
-    /// are at nine tenths of the body's height. It is otherwise as [`is_line_clear`](Self::is_line_clear).
+    /// Whether two characters with the walker's body can see each other's eyes. `a` and `b` are the
+    /// positions of their feet, and eyes are at nine tenths of the body's height.
+    /// [`is_line_clear`](Self::is_line_clear) says what stops sight.
     pub fn can_see(
         &self,
         walker: Walker,
@@ -134,22 +145,40 @@ impl View {
         is_clear(walk, [a, b].map(|feet| eyes(&walk, feet)), search)
     }
 
-    /// Whether sight passes between two points in the air. Opaque materials, obstacles and doors that
-    /// are not open stop it, but for a voxel, a convex obstacle or a door that holds one of the points.
+    /// Whether sight passes between two points in the air.
     ///
-    /// It needs no region to be loaded. It reads the level, and waits for that the first time.
+    /// | Stops sight | With the shape of |
+    /// |---|---|
+    /// | An opaque material | A mesh's triangles, or any other level's voxels |
+    /// | An obstacle | Itself |
+    /// | A blocking prop | Its footprint, up to the top of its bounds, or without bounds as high as the body |
+    /// | A door that is not open | Its cells, at least as high as the body |
+    ///
+    /// A voxel, a convex obstacle, a prop or a door doesn't hide a point that is inside it. Blocks
+    /// and agents stop nothing.
+    ///
+    /// Sight follows an edit at once, and needs no region to be loaded. It reads the level itself,
+    /// and waits for that the first time: from a pack, one file for each 512×512 voxels. Up to 32
+    /// MiB of what it has read is kept.
     ///
     /// # Errors
-    /// Also if the level can't be read, or the line is over 65,536 voxels or cells long.
+    /// As for [any question](crate::search#questions), or the level can't be read, or the line is
+    /// over 65,536 voxels or cells long.
     pub fn is_line_clear(&self, a: [f64; 3], b: [f64; 3], search: &mut Search) -> Result<bool> {
         is_clear(self.walk(Walker::default())?, [a, b], search)
     }
 
-    /// The positions in `requests` of those that have a route now, and would have none if these
-    /// obstacles were added. One whose start they would cover counts too.
+    /// The indices of the `requests` that have a route now, but would have none if these obstacles
+    /// were added. A request whose start they would cover counts too. To try a wall of tiles or
+    /// voxels, pass it as a box.
+    ///
+    /// It is quick for any number of requests if there is a short way around the obstacles.
+    /// Otherwise it may flood all that they enclose, and back from each goal, so list requests with
+    /// the same goal together.
     ///
     /// # Errors
-    /// Also if an obstacle is [walkable](Obstacle::with_walkable), or one that could not be added.
+    /// As for [any question](crate::search#questions), or an obstacle is
+    /// [walkable](Obstacle::with_walkable) or is one that could not be added.
     pub fn cut_off_by(
         &self,
         obstacles: &[Obstacle],
@@ -216,7 +245,8 @@ impl View {
     /// second. It allows for the profile's speeds on terrain and for the times of links.
     ///
     /// # Errors
-    /// Also if part of the route is no longer loaded, or one of its links has been removed.
+    /// The speed is out of range, part of the route is no longer loaded, or one of its links has
+    /// been removed.
     pub fn travel_time(&self, route: &Route, speed: f64) -> Result<f64> {
         let walk = self.walk(route.walker())?;
         let mut timing = Timing::new(&walk, speed)?;
