@@ -159,7 +159,7 @@ pub(crate) fn many_fixtures() -> Outcome {
         let mut near = |v: i32| v + random.below(2 * JUMP_COLUMNS + 1) as i32 - JUMP_COLUMNS as i32;
         let to = world.top_floor(Walker::default(), [near(from.x), near(from.z)])?;
         let Some(to) = to.filter(|&to| to != from) else { return Ok(false) };
-        world.add_link(Link::new(LinkKind::Jump, from, to)).map(|_| true)
+        world.add_link(Link::new(LinkKind::Jump, from, to).with_cost(1.0)).map(|_| true)
     };
     let kinds: [(&str, Furnish); 4] = [
         ("Nothing", |_, _, _| Ok(true)),

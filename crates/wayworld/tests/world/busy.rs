@@ -151,7 +151,7 @@ pub(crate) fn play(world: &mut World) {
             world.set_door(door, [DoorState::Open, DoorState::Locked][draw(state, 2) as usize])
         }),
         3 => door.filter(|_| draw(state, 3) == 0).map_or(Ok(()), |door| world.remove_door(door)),
-        4 => world.add_link(Link::new(LinkKind::Jump, near, other)).map(drop),
+        4 => world.add_link(Link::new(LinkKind::Jump, near, other).with_cost(1.0)).map(drop),
         5 => world.block(Block::node(near)).map(drop),
         6 => live.blocks().next().map_or(Ok(()), |block| world.unblock(block.0)),
         7 => world.paint(Volume::new(near, [near.x + 4, near.y + 3, near.z + 4]), 5.0).map(drop),

@@ -42,7 +42,7 @@ fn play(world: &mut World, spots: &[Place], camera: WatcherId) {
         },
         23 if near != other => match live.links().next() {
             Some((link, _)) => world.remove_link(link),
-            None => world.add_link(Link::new(LinkKind::Jump, near, other)).map(drop),
+            None => world.add_link(Link::new(LinkKind::Jump, near, other).with_cost(1.0)).map(drop),
         },
         24 => {
             let voxel = grid.position(near).map(|v| v.floor() as i32);
