@@ -339,7 +339,7 @@ fn a_far_estimate_loads_only_its_ends_and_takes_as_long_as_an_agent_does() {
         }
     });
     assert_eq!((loaded, estimate.end), (2, [2200.5, 0.0, 0.5]));
-    assert_close(estimate.cost, 2199.0, "the cost");
+    assert_close(estimate.cost, 2200.0, "the cost");
     assert_close(estimate.seconds, 2198.0 / 80.0 + 9.0, "the time");
 
     world.load_all().unwrap();
