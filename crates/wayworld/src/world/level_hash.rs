@@ -142,5 +142,11 @@ fn hash_settings(Layout { terrain, grid, fits, .. }: &Layout) -> u64 {
         bytes.extend((id.index() as u16).to_le_bytes());
         bytes.extend(material.panels().map(u8::from));
     }
+    for (id, material) in palette.materials().filter(|(_, it)| !it.fills_column()) {
+        bytes.extend((id.index() as u16).to_le_bytes());
+        bytes.extend(material.quarters().map(u8::from));
+    }
+    let jumpers = fits.iter().filter(|fit| fit.step_up < fit.climb);
+    bytes.extend(jumpers.flat_map(|fit| fit.step_up.to_le_bytes()));
     checksum(&bytes)
 }

@@ -3,6 +3,7 @@
 use super::{Agents, Task};
 use crate::base::space::Place;
 use crate::crowd::agent::Handling;
+use crate::crowd::clock::MOMENTS;
 use crate::crowd::discs::{Activity, Disc, Size, Vector};
 use crate::crowd::{AgentEventKind, Movement};
 use crate::navigation::graph::{DoorCell, Passage};
@@ -112,8 +113,14 @@ impl Agents {
         self.emit(index, kind);
     }
 
-    /// Reports the doors that an agent enters by a move, and its way into or out of water.
+    /// Reports the doors that an agent enters by a move, its jump if that move is a step on to a
+    /// ledge, and its way into or out of water.
     pub(crate) fn report_entries(&mut self, walk: &Walk<'_>, index: u32, from: Place, to: Place) {
+        if walk.has_ledge_jump([from, to]) {
+            let cells = walk.lattice().distance(from.column(), to.column());
+            let ticks = (cells * f64::from(self[index].pace) / MOMENTS as f64).ceil() as u32;
+            self.emit(index, AgentEventKind::Jumped { from, ticks });
+        }
         for door in walk.view.fixtures.doors_entered(from, to) {
             self.report_door(walk, index, door);
         }

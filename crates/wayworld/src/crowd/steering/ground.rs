@@ -242,14 +242,15 @@ fn step_round_to(member: &mut Member<'_, '_>, column: Column) -> Option<()> {
 }
 
 #[inline]
-pub(super) fn note_step(
+pub(super) fn note_step<'w>(
     member: &mut Member<'_, '_>,
-    walk: &Walk<'_>,
-    from: &Cursor<'_>,
-    to: &Cursor<'_>,
+    walk: &Walk<'w>,
+    from: &Cursor<'w>,
+    to: &Cursor<'w>,
 ) {
     if walk.word(to).is_near_door()
         || walk.changes_wetness(from, to)
+        || walk.is_ledge_jump(from, to)
         || !from.node.shares_stack(to.node)
     {
         member.report(Report::Entered { from: from.place(), to: to.place() });

@@ -386,6 +386,7 @@ impl Traffic<'_> {
         self.occupancy.stage(Occupant::Agent(self.agents.id(index)), Some(to));
         if mover.walk.word(&step.to).is_near_door()
             || mover.walk.changes_wetness(&mover.at, &step.to)
+            || mover.walk.is_ledge_jump(&mover.at, &step.to)
         {
             self.agents.report_entries(&mover.walk, index, from, to);
         }

@@ -102,7 +102,8 @@ impl TerrainInfo {
         /// Makes each column a tile: one lattice column, on either lattice and at any cell size.
         with_tiled(tiled: bool);
         /// Makes it a world of blocks, as in Minecraft. Its tops are flat however fine its height
-        /// steps are, and it is baked for a [player](crate::bake::Body::player) by default.
+        /// steps are, a [jump on to a ledge](crate::bake::Body::with_jump_height) costs what a step does,
+        /// and it is baked for a [player](crate::bake::Body::player) by default.
         with_blocky(blocky: bool);
         /// Sets how a tile map's own coordinates relate to its columns.
         with_tile_layout(tile_layout: TileLayout);

@@ -67,6 +67,16 @@ pub struct Material {
     climbable: bool,
     #[serde(default, skip_serializing_if = "has_none")]
     panels: [bool; 4],
+    #[serde(default = "all_quarters", skip_serializing_if = "has_all")]
+    quarters: [bool; 4],
+}
+
+fn all_quarters() -> [bool; 4] {
+    [true; 4]
+}
+
+fn has_all(quarters: &[bool; 4]) -> bool {
+    *quarters == all_quarters()
 }
 
 fn has_none(panels: &[bool; 4]) -> bool {
@@ -78,7 +88,8 @@ impl Material {
     pub fn new(name: impl Into<String>, color: [u8; 3]) -> Self {
         let (name, kind) = (name.into(), TerrainKind::GROUND);
         let (climbable, panels) = Default::default();
-        Self { name, color, solid: true, opaque: true, walkable: true, kind, climbable, panels }
+        let (solid, opaque, walkable, quarters) = (true, true, true, all_quarters());
+        Self { name, color, solid, opaque, walkable, kind, climbable, panels, quarters }
     }
 
     setters! {
@@ -98,6 +109,10 @@ impl Material {
         /// is true, as a door or an open hatch has. Bodies pass through the voxel, but not through
         /// those sides. A tile map of hexagons has no such sides.
         with_panels(panels: [bool; 4]);
+        /// Makes a solid fill only those quarters of its column that are true: at -X -Z, +X -Z, -X +Z
+        /// and +X +Z. On top of a whole solid that is a stair, which a body walks up in two steps
+        /// from a side where both quarters are empty. It still stops sight in all four, if at all.
+        with_quarters(quarters: [bool; 4]);
     }
 
     /// The material's name.
@@ -112,6 +127,13 @@ impl Material {
         kind() -> TerrainKind;
         /// Which of its sides -X, +X, -Z and +Z have a panel.
         panels() -> [bool; 4];
+        /// Which [quarters](Self::with_quarters) of its column it fills.
+        quarters() -> [bool; 4];
+    }
+
+    #[inline]
+    pub(crate) fn fills_column(&self) -> bool {
+        has_all(&self.quarters)
     }
 
     /// Whether it stops bodies.
@@ -244,11 +266,17 @@ impl Palette {
         self.kinds.get(kind.index()).map(|entry| entry.cost)
     }
 
-    /// `id` must be of this palette.
+    /// Whether any material fills only some quarters of its column.
+    pub(crate) fn has_stairs(&self) -> bool {
+        !self.materials.iter().all(Material::fills_column)
+    }
+
+    /// `id` must be of this palette. A part has its own shape, so it keeps no quarters.
     pub(super) fn portable(&self, id: MaterialId) -> PortableMaterial {
         let own = &self.materials[id.index()];
         let kind = self.kinds[own.kind.index()].clone();
-        PortableMaterial { material: own.clone().with_kind(TerrainKind::GROUND), kind }
+        let material = own.clone().with_kind(TerrainKind::GROUND).with_quarters(all_quarters());
+        PortableMaterial { material, kind }
     }
 
     /// Adds a solid material of another palette, and its kind, unless they are here. Kinds go by name.
@@ -272,6 +300,7 @@ impl Palette {
         let wanted = other.material.clone().with_kind(kind.unwrap_or_default());
         let alike = self.materials().filter(|(_, own)| {
             own.solid
+                && own.fills_column()
                 && (own.walkable, own.climbable) == (wanted.walkable, wanted.climbable)
                 && (!own.walkable || Some(own.kind) == kind)
         });

@@ -16,7 +16,7 @@ use crate::base::job::{Meter, UNMETERED, at_once};
 use crate::base::space::{CHUNK_SIDE, Grid, REGION_SIDE, RegionKey, SHORT_DIRECTIONS};
 use crate::level::terrain::{Area, MemoryGuard, Patch, Terrain};
 use crate::navigation::graph::{APRON, MAX_FLOORS, Region, Sheets, Slot, Stack, StackBuilder};
-use crate::navigation::graph::{Room, StackIndex, Volume};
+use crate::navigation::graph::{Room, StackIndex, StairTop, Volume};
 use crate::{Error, Result};
 
 /// Columns of regions in one bake: a level 500,000 cells square.
@@ -277,6 +277,9 @@ impl<'a> RegionSlice<'a> {
                         sheets[direction.index()] = self.sheets[to];
                     }
                 });
+                if let Some(&ways_down) = self.nodes.stairs.get(&from) {
+                    self.builder.stairs.push(StairTop { cell, floor: span.floor, ways_down });
+                }
                 let slot = Slot::new(cell, span.floor, span.kind, exits, ghost);
                 self.builder.push(
                     slot.with_passing(self.nodes.is_passing(from)),

@@ -108,10 +108,11 @@ impl Body {
         }
     }
 
-    /// Minecraft's player, in blocks: height 1.8, radius 0.3 and drop 3. It climbs 1.25, which is as
-    /// high as it jumps, takes ladders, and wades in water one block deep.
+    /// Minecraft's player, in blocks: height 1.8, radius 0.3, climb 0.6 and drop 3. It jumps on to
+    /// ledges of 1.25, takes ladders, and wades in water one block deep.
     pub fn player(name: impl Into<String>) -> Self {
-        Self { climb: 1.25, drop: 3.0, slope: 90.0, ladders: true, wade: 1.0, ..Self::human(name) }
+        let walker = Self { climb: 0.6, drop: 3.0, slope: 90.0, ..Self::human(name) };
+        Self { jump_height: 1.25, ladders: true, wade: 1.0, ..walker }
     }
 
     /// The body that suits a level: a [human](Self::human) on a mesh, a [player](Self::player) in a
@@ -155,6 +156,9 @@ impl Body {
         /// the cost or the time yourself, add a [`Link`](crate::graph::Link).
         with_jump(jump: f64);
         /// Sets the highest ledge that it jumps up on to, across a gap or not. The default is 0.
+        ///
+        /// In a [world of blocks](TerrainInfo::with_blocky) it jumps anywhere along a ledge that is
+        /// lower than itself, at the cost and pace of a step, and not by a link.
         with_jump_height(jump_height: f64);
         /// Sets whether it climbs [climbable](crate::terrain::Material::with_climbable) materials
         /// and [obstacles](crate::graph::Obstacle::with_climbable).
@@ -232,10 +236,15 @@ impl Body {
         within("jump height", jump_height, 0.0, tallest)?;
         within("wade", wade, 0.0, tallest)?;
         let whole_steps = |units: f64| (units / step + SLACK).floor() as i32;
+        let (height_steps, step_up) = ((height / step - SLACK).ceil() as i32, whole_steps(climb));
+        let ledge =
+            if terrain.is_blocky() { whole_steps(jump_height).min(height_steps - 1) } else { 0 };
         let fit = Fit {
-            height: (height / step - SLACK).ceil() as i32,
-            climb: whole_steps(climb),
-            drop: whole_steps(drop),
+            height: height_steps,
+            climb: step_up.max(ledge),
+            step_up,
+            stair: if terrain.palette().has_stairs() { step_up } else { 0 },
+            drop: whole_steps(drop).max(if ledge > step_up { ledge } else { 0 }),
             slope: slope as u8,
             radius: radius / cell,
             width: match radius / cell {
@@ -265,7 +274,12 @@ impl Body {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Fit {
     pub height: i32,
+    /// The most that a short step rises. In a world of blocks that may be by a jump.
     pub climb: i32,
+    /// The most that it rises without a jump.
+    pub step_up: i32,
+    /// How much more than `climb` a step rises by way of a stair's tread.
+    pub stair: i32,
     pub drop: i32,
     /// In degrees.
     pub slope: u8,
@@ -295,7 +309,7 @@ pub(crate) enum Width {
 impl Fit {
     /// The most that one long step can change the floor.
     pub(crate) fn reach(&self) -> i32 {
-        2 * self.climb.max(self.drop)
+        2 * (self.climb + self.stair).max(self.drop)
     }
 
     pub(super) fn jumps(&self) -> bool {

@@ -68,6 +68,7 @@ mod settings;
 mod shapes;
 mod sieve;
 mod solids;
+mod stairs;
 mod water;
 mod window;
 

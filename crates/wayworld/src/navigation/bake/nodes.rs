@@ -25,6 +25,8 @@ pub(super) struct Nodes {
     /// By the `[x, z]` of their stack, each with the column of the floor beside it.
     walls: FastMap<[i32; 2], Vec<(Column, Wall)>>,
     links: LinksByStack,
+    /// By open span: the short directions in which a stair leads down from it.
+    pub stairs: FastMap<usize, u16>,
 }
 
 impl Layout {
@@ -63,10 +65,11 @@ impl Nodes {
     ) -> Result<Self> {
         let (fit, solids) = (layout.fits[body], matter.solids(body));
         let mut nodes = Self::with_steps(solids, layout, fit, window, memory)?;
+        let overlay = layout.has_overlay().then(|| Overlay::new(layout));
+        let base = |column| overlay.as_ref().map_or(column, |it| it.square_under(column));
+        nodes.stairs = solids.stairs.ways_down(&nodes.open, base);
         if fit.has_links() {
-            let Self { open, rooms, passing, .. } = &nodes;
-            let (water, overlay) =
-                (matter.water.as_ref(), layout.has_overlay().then(|| Overlay::new(layout)));
+            let (Self { open, rooms, passing, .. }, water) = (&nodes, matter.water.as_ref());
             let site = Site { layout, fit, open, rooms, passing, solids, water, overlay };
             nodes.links = links::find(&site, matter.climbable.as_ref());
         }
@@ -101,6 +104,7 @@ impl Nodes {
                 passing: Vec::new(),
                 walls: FastMap::default(),
                 links: FastMap::default(),
+                stairs: FastMap::default(),
             });
         }
         let Clearance { free, walls } = Clearance::measure(&base, solids, layout, memory)?;
@@ -129,7 +133,8 @@ impl Nodes {
             }));
         }
         let rooms = rooms.into_iter().map(|free| free.room).collect();
-        Ok(Self { open, rooms, passing, walls: by_stack, links: FastMap::default() })
+        let (links, stairs) = Default::default();
+        Ok(Self { open, rooms, passing, walls: by_stack, links, stairs })
     }
 
     /// About what it takes to find them and put them in stacks.

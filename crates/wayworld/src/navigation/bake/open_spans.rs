@@ -8,7 +8,7 @@
 use std::ops::Range;
 
 use super::Window;
-use super::body::Fit;
+use super::body::{Fit, Width};
 use super::panels::Panels;
 use super::solids::Solids;
 use crate::Result;
@@ -61,6 +61,9 @@ impl OpenSpans {
             })?;
         open.find_short_steps();
         if lattice == Lattice::Square {
+            if fit.width != Width::Wide {
+                solids.stairs.add_steps(&mut open);
+            }
             open.stop_at(&solids.panels);
         }
         Ok(open)

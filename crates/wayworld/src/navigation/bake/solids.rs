@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use super::layout::SLIVER;
 use super::panels::Panels;
+use super::stairs::Stairs;
 use super::{Layout, Window};
 use crate::Result;
 use crate::base::job::Meter;
@@ -50,6 +51,8 @@ pub(super) struct Solids {
     faces: Arc<Vec<Faces>>,
     /// Empty unless the grid's columns are the level's own. On any other grid a panel is a solid.
     pub panels: Panels,
+    /// Empty on any other grid too, where a stair fills the columns that its quarters touch.
+    pub stairs: Stairs,
 }
 
 impl Solids {
@@ -62,11 +65,12 @@ impl Solids {
     ) -> Result<Self> {
         let [min, max] = [window.min, window.max].map(patch_of);
         let patches = Window { min, max };
-        let (solids, faces, panels) = Default::default();
-        let mut all = Self { patches, starts: vec![0], solids, faces, panels };
+        let (solids, faces, panels, stairs) = Default::default();
+        let mut all = Self { patches, starts: vec![0], solids, faces, panels, stairs };
         let palette = layout.terrain.palette();
         let has_panels = palette.materials().any(|(_, it)| it.panels().contains(&true));
-        let (mut patch, mut regridder) = (Patch::default(), Regridder::default());
+        let (mut patch, has_stairs) = (Patch::default(), palette.has_stairs());
+        let mut regridder = Regridder { has_stairs, ..Regridder::default() };
         let keeps_faces = layout.fits.iter().any(|fit| fit.radius > 0.0 || fit.jump > 0.0);
         for (done, Column { x, z }) in patches.volume().columns().enumerate() {
             memory.set_progress(done + 1, patches.len());
@@ -90,6 +94,9 @@ impl Solids {
                 }
                 if has_panels {
                     all.panels.add(column.into(), spans, palette);
+                }
+                if has_stairs {
+                    all.stairs.add(column.into(), spans, palette);
                 }
                 all.starts.push(all.solids.len() as u32);
             }
@@ -123,7 +130,14 @@ impl Solids {
             starts.push(solids.len() as u32);
         }
         let (faces, panels) = (Arc::clone(&self.faces), self.panels.clone());
-        Ok(Self { patches: self.patches, starts, solids, faces, panels })
+        Ok(Self {
+            patches: self.patches,
+            starts,
+            solids,
+            faces,
+            panels,
+            stairs: self.stairs.clone(),
+        })
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -151,7 +165,12 @@ pub(super) fn patch_of(column: Column) -> Column {
 
 /// Adds spans to the column that fills `solids` from `start` on.
 #[inline]
-fn add_spans(solids: &mut Vec<Solid>, start: usize, spans: &[Span], layout: &Layout) {
+fn add_spans<'a>(
+    solids: &mut Vec<Solid>,
+    start: usize,
+    spans: impl IntoIterator<Item = &'a Span>,
+    layout: &Layout,
+) {
     for span in spans {
         let material = layout.terrain.palette().material(span.material);
         if let Some(material) = material.filter(|material| material.is_solid()) {
@@ -160,6 +179,19 @@ fn add_spans(solids: &mut Vec<Solid>, start: usize, spans: &[Span], layout: &Lay
             add_solid(solids, start, Solid { bottom, top, kind, slope });
         }
     }
+}
+
+/// Whether a column of the grid overlaps a quarter of a voxel column that a span fills.
+fn touches_quarters(span: &Span, layout: &Layout, own: Column, voxel: [i32; 2]) -> bool {
+    let overlaps = |quarter: usize, axis: usize| {
+        let start = f64::from([own.x, own.z][axis]) * layout.base_scale;
+        let half = f64::from(voxel[axis]) + (quarter >> axis & 1) as f64 / 2.0;
+        start + SLIVER < half + 0.5 && half < start + layout.base_scale - SLIVER
+    };
+    let material = layout.terrain.palette().material(span.material);
+    material.filter(|it| !it.fills_column()).is_none_or(|material| {
+        (0..4).any(|at| material.quarters()[at] && overlaps(at, 0) && overlaps(at, 1))
+    })
 }
 
 /// Makes a wall of each panel of a voxel column that touches a column of the grid.
@@ -215,6 +247,7 @@ struct Regridder {
     /// where the patch's own spans, which come from faces, hold instead.
     columns: Vec<Vec<Solid>>,
     cache: VecDeque<(PatchKey, Patch)>,
+    has_stairs: bool,
 }
 
 impl Regridder {
@@ -253,7 +286,10 @@ impl Regridder {
                 for [x, z] in (min[1]..=max[1]).flat_map(|z| (min[0]..=max[0]).map(move |x| [x, z]))
                 {
                     let spans = source.column(x, z);
-                    add_spans(solids, 0, spans, layout);
+                    let is_met = |span: &&Span| {
+                        !self.has_stairs || touches_quarters(span, layout, column, [x, z])
+                    };
+                    add_spans(solids, 0, spans.iter().filter(is_met), layout);
                     add_panels(solids, spans, layout, column, [x, z]);
                     if source.faces.is_edited([x, z])
                         || source.faces.list.is_empty() && !spans.is_empty()

@@ -72,5 +72,5 @@ pub(crate) use region::{APRON, BodyGraph, Region, Spot};
 pub(crate) use room::{Room, Sample, SampleGrid, Wall, around};
 pub(crate) use shared::{Dirty, DirtyKind, SharedState, Stamp};
 pub(crate) use solid::{Solid, nodes_near};
-pub(crate) use stack::{CELLS, MAX_FLOORS, Sheets, Slot, Stack, StackBuilder};
+pub(crate) use stack::{CELLS, MAX_FLOORS, Sheets, Slot, Stack, StackBuilder, StairTop};
 pub(crate) use stack_index::{STACKS, STACKS_PER_ROW, StackIndex};

@@ -13,7 +13,7 @@
 
 use super::baked_link::BakedLink;
 use super::room::{Room, Wall};
-use super::stack::{CELLS, Sheets, Slot, Stack};
+use super::stack::{CELLS, Sheets, Slot, Stack, StairTop};
 use crate::level::terrain::TerrainKind;
 
 const ROW: usize = 16;
@@ -101,6 +101,8 @@ pub(super) fn pack(stack: &Stack) -> Vec<u8> {
     }
     out.unsigned(stack.links.len() as u32);
     stack.links.iter().flat_map(|link| link.to_numbers()).for_each(|value| out.signed(value, 0));
+    out.unsigned(stack.stairs.len() as u32);
+    stack.stairs.iter().flat_map(|top| top.to_numbers()).for_each(|value| out.signed(value, 0));
     out.finish()
 }
 
@@ -159,7 +161,18 @@ pub(super) fn unpack(bytes: &[u8]) -> Stack {
     }
     let link_count = input.unsigned();
     let links = (0..link_count).map(|_| BakedLink::from_numbers([0; 8].map(|it| input.signed(it))));
-    Stack::new(&slots, sheet_rows.into(), sheets, rooms.into(), walls.into(), links.collect())
+    let (links, stair_count) = (links.collect(), input.unsigned());
+    let stairs =
+        (0..stair_count).map(|_| StairTop::from_numbers([0; 3].map(|it| input.signed(it))));
+    Stack::new(
+        &slots,
+        sheet_rows.into(),
+        sheets,
+        rooms.into(),
+        walls.into(),
+        links,
+        stairs.collect(),
+    )
 }
 
 /// One guess at where the next piece of wall starts, or at where it ends if its `start` is given. It
@@ -304,6 +317,9 @@ mod tests {
             }
             for _ in 0..seed % 5 {
                 builder.links.push(BakedLink::from_numbers([(); 8].map(|()| next() as i32)));
+            }
+            for _ in 0..seed % 3 {
+                builder.stairs.push(StairTop::from_numbers([(); 3].map(|()| next() as i32)));
             }
             let stack = builder.finish().unwrap().unwrap();
             assert!(unpack(&pack(&stack)).same_nodes(&stack), "seed {seed}");

@@ -96,6 +96,26 @@ impl Slot {
     }
 }
 
+/// A node on top of a stair.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct StairTop {
+    pub cell: u8,
+    pub floor: i32,
+    /// A bit for each short direction in which the body walks down the stair, and up it from there.
+    pub ways_down: u16,
+}
+
+impl StairTop {
+    /// Its stored form.
+    pub(crate) fn to_numbers(self) -> [i32; 3] {
+        [self.cell.into(), self.floor, self.ways_down.into()]
+    }
+
+    pub(crate) fn from_numbers([cell, floor, ways_down]: [i32; 3]) -> Self {
+        Self { cell: cell as u8, floor, ways_down: ways_down as u16 }
+    }
+}
+
 /// The fields that a search reads at each step come first, to share a cache line.
 #[derive(Debug)]
 #[repr(C)]
@@ -120,6 +140,8 @@ pub(crate) struct Stack {
     pub links: Box<[BakedLink]>,
     /// For each of `links`, whether an obstacle or a prop is in the way between its ends.
     obstructed: Box<[AtomicBool]>,
+    /// Sorted.
+    pub stairs: Box<[StairTop]>,
     pub lowest_floor: i32,
     pub highest_floor: i32,
     /// The exits of every node, if they are all alike: one level floor of one kind, with room anywhere.
@@ -136,6 +158,7 @@ impl Stack {
         rooms: Box<[Room]>,
         walls: Box<[Wall]>,
         links: Box<[BakedLink]>,
+        stairs: Box<[StairTop]>,
     ) -> Self {
         let lower = &slots[CELLS..];
         let start = |cell| (CELLS + lower.partition_point(|s| usize::from(s.cell) < cell)) as u16;
@@ -159,6 +182,7 @@ impl Stack {
             walls,
             obstructed: links.iter().map(|_| AtomicBool::new(false)).collect(),
             links,
+            stairs,
         };
         for link in &stack.links {
             if let Some(slot) = stack.find(link.cell, link.floor) {
@@ -210,6 +234,13 @@ impl Stack {
     #[inline]
     pub(crate) fn room(&self, slot: u16) -> Room {
         self.rooms.get(usize::from(slot)).copied().unwrap_or(Room::ALL)
+    }
+
+    /// [`StairTop::ways_down`] of a node, or 0 if it is on no stair.
+    #[inline]
+    pub(crate) fn ways_down_stair(&self, Slot { cell, floor, .. }: Slot) -> u16 {
+        let found = self.stairs.binary_search_by_key(&(cell, floor), |it| (it.cell, it.floor));
+        found.map_or(0, |at| self.stairs[at].ways_down)
     }
 
     /// Whether any of its nodes has ever had a flag.
@@ -286,6 +317,7 @@ impl Stack {
         (&self.slots, &self.lower, &self.sheet_rows, &self.sheets)
             == (&other.slots, &other.lower, &other.sheet_rows, &other.sheets)
             && (&self.rooms, &self.walls, &self.links) == (&other.rooms, &other.walls, &other.links)
+            && self.stairs == other.stairs
     }
 
     pub(crate) fn bytes(&self) -> usize {
@@ -298,6 +330,7 @@ impl Stack {
             + size_of_val(&*self.walls)
             + size_of_val(&*self.links)
             + size_of_val(&*self.obstructed)
+            + size_of_val(&*self.stairs)
             + size_of_val(&*self.states)
     }
 
@@ -318,6 +351,7 @@ pub(crate) struct StackBuilder {
     rooms: Vec<Room>,
     pub walls: Vec<Wall>,
     pub links: Vec<BakedLink>,
+    pub stairs: Vec<StairTop>,
 }
 
 impl StackBuilder {
@@ -354,8 +388,10 @@ impl StackBuilder {
         let (rooms, walls) = (self.rooms.as_slice().into(), self.walls.as_slice().into());
         self.links.sort_unstable();
         let links = std::mem::take(&mut self.links).into();
-        let stack =
-            (count > 0).then(|| Stack::new(&self.slots, sheet_rows, sheets, rooms, walls, links));
+        self.stairs.sort_unstable();
+        let stairs = std::mem::take(&mut self.stairs).into();
+        let stack = (count > 0)
+            .then(|| Stack::new(&self.slots, sheet_rows, sheets, rooms, walls, links, stairs));
         self.slots.clear();
         self.sheeted.clear();
         self.rooms.clear();

@@ -35,7 +35,7 @@ use crate::base::space::{Direction, RegionKey};
 use crate::level::terrain::TerrainKind;
 use crate::navigation::bake::Layout;
 use crate::navigation::graph::{BakedLink, Room, Stack, StackBuilder, StackIndex, Wall};
-use crate::navigation::graph::{CELLS, MAX_FLOORS, Region, STACKS, Sheets, Slot};
+use crate::navigation::graph::{CELLS, MAX_FLOORS, Region, STACKS, Sheets, Slot, StairTop};
 use crate::{Error, Result};
 
 /// Set in a node's exit bits if the floor that each exit leads to is stored after the node.
@@ -45,7 +45,7 @@ const SHEETED: u16 = 1 << 15;
 const TIGHT: u16 = 1 << 14;
 /// Set if the node is in a chute: a line of one-way steps that takes a wide body over a ledge.
 const PASSING: u16 = 1 << 13;
-/// Set in a stack's first node if jumps and ladders are stored after its walls.
+/// Set in a stack's first node if jumps and ladders, and then stairs, are stored after its walls.
 const HAS_LINKS: u16 = 1 << 12;
 const UNPACKED_BYTES_PER_WORK: usize = 64;
 const DECODED_BYTES_PER_WORK: usize = 4;
@@ -79,13 +79,14 @@ fn encode_stack(out: &mut Vec<u8>, stack: &Stack) {
     let in_order = (0..=u8::MAX).flat_map(|cell| stack.column(cell));
     let nodes = Vec::from_iter(in_order.map(|at| (at, stack.slots[usize::from(at)])));
     out.extend(nodes.iter().map(|(_, slot)| slot.kind.0));
+    let has_links = !(stack.links.is_empty() && stack.stairs.is_empty());
     for &(at, slot) in &nodes {
         let is_tight = stack.room(at) != Room::ALL;
         let flags = [
             (slot.is_sheeted(), SHEETED),
             (is_tight, TIGHT),
             (slot.is_passing(), PASSING),
-            (at == nodes[0].0 && !stack.links.is_empty(), HAS_LINKS),
+            (at == nodes[0].0 && has_links, HAS_LINKS),
         ];
         let flags: u16 = flags.iter().map(|&(is_set, flag)| if is_set { flag } else { 0 }).sum();
         out.extend((slot.exits() | flags).to_le_bytes());
@@ -105,9 +106,11 @@ fn encode_stack(out: &mut Vec<u8>, stack: &Stack) {
         put_signed(out, wall.floor, std::mem::replace(&mut before, wall.floor));
         out.extend(wall.ends.as_flattened().iter().flat_map(|v| v.to_le_bytes()));
     }
-    if !stack.links.is_empty() {
+    if has_links {
         put_unsigned(out, stack.links.len() as u64);
         stack.links.iter().flat_map(|link| link.to_numbers()).for_each(|it| put_signed(out, it, 0));
+        put_unsigned(out, stack.stairs.len() as u64);
+        stack.stairs.iter().flat_map(|top| top.to_numbers()).for_each(|it| put_signed(out, it, 0));
     }
 }
 
@@ -138,6 +141,9 @@ pub(super) async fn decode_region(
             if has_links {
                 let reach = if fit.has_links() { layout.link_reach() } else { [0; 2] };
                 decode_links(&mut stacks, reach, &mut builder.links)?;
+                for _ in 0..stacks.unsigned::<u32>()? {
+                    builder.stairs.push(StairTop::from_numbers(decode_numbers(&mut stacks)?));
+                }
             }
             let stack = builder.finish()?;
             if stack.as_ref().is_some_and(|stack| !has_nodes_for_links(stack)) {
@@ -208,11 +214,7 @@ fn decode_links(
     links: &mut Vec<BakedLink>,
 ) -> Result<()> {
     for _ in 0..reader.unsigned::<u32>()? {
-        let mut numbers = [0; 8];
-        for number in &mut numbers {
-            *number = reader.signed_from(0)?;
-        }
-        let link = BakedLink::from_numbers(numbers);
+        let link = BakedLink::from_numbers(decode_numbers(reader)?);
         let apart = link.offset.iter().chain(link.shaft.iter().flatten());
         let mut limits = apart.zip([columns, steps, columns, columns, columns]);
         if link.offset == [0; 3]
@@ -224,6 +226,14 @@ fn decode_links(
         links.push(link);
     }
     Ok(())
+}
+
+fn decode_numbers<const N: usize>(reader: &mut ByteReader<'_>) -> Result<[i32; N]> {
+    let mut numbers = [0; N];
+    for number in &mut numbers {
+        *number = reader.signed_from(0)?;
+    }
+    Ok(numbers)
 }
 
 fn has_nodes_for_links(stack: &Stack) -> bool {

@@ -13,7 +13,7 @@ use super::fast::FastSearch;
 use super::heuristic::Heuristic;
 use super::jump::JumpSearch;
 use super::path::{NodePath, PathStep, is_walkable, write_route};
-use super::paths::{Path, path_from_route};
+use super::paths::{Path, cut_at_ledges, path_from_route};
 use super::points::{locate, resolve};
 use super::polygon_driver::PolygonDriver;
 use super::problem::Problem;
@@ -72,6 +72,8 @@ pub struct Search {
     pub(super) polygons: PolygonDriver,
     /// For a path that is made from a route.
     spare_route: Route,
+    /// For a path that is cut at ledges.
+    spare_path: Path,
     /// `None` until the first question, and while one is being answered.
     pub(super) questions: Option<Box<Scratch>>,
     pub(super) work: u64,
@@ -157,14 +159,18 @@ impl Search {
             false => polygons.find_path(view, request, spare_route, path)?,
         };
         self.work = self.polygons.take_work();
-        if let Some(outcome) = outcome {
-            return Ok(outcome);
+        if outcome.is_none() {
+            let (mut route, work) = (std::mem::take(&mut self.spare_route), self.work);
+            self.run_for(view, request, u64::MAX, &mut route)?;
+            path_from_route(view, &route, path)?;
+            (self.spare_route, self.work) = (route, self.work + work);
         }
-        let (mut route, work) = (std::mem::take(&mut self.spare_route), self.work);
-        self.run_for(view, request, u64::MAX, &mut route)?;
-        path_from_route(view, &route, path)?;
-        (self.spare_route, self.work) = (route, self.work + work);
-        Ok(path.outcome())
+        if view.layout.terrain.is_blocky()
+            && let Some(walk) = Some(view.walk(request.walker)?).filter(Walk::jumps_by_steps)
+        {
+            cut_at_ledges(&walk, path, &mut self.spare_path);
+        }
+        Ok(outcome.unwrap_or(path.outcome()))
     }
 
     pub(super) fn reach(&mut self, view: &View, request: &Request) -> Result<Reach> {

@@ -48,6 +48,7 @@ mod goal_zones;
 mod heuristic;
 mod jump;
 mod lane;
+mod ledges;
 mod many_targets;
 mod margins;
 mod mending;

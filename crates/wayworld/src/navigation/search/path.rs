@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use super::ledges;
 use super::route::{Route, Usage, Used};
 use super::walk::{Cursor, Walk};
 use crate::base::space::{Direction, Place};
@@ -105,9 +106,15 @@ pub(super) fn write_route(walk: &Walk<'_>, path: &[PathStep], route: &mut Route)
         spent
     }));
     route.cost = walk.rules.cells(spent);
-    if !walk.may_take_links() {
-        return;
+    if walk.may_take_links() {
+        write_usages(walk, path, route);
     }
+    if walk.jumps_by_steps() {
+        ledges::mark_route(walk, route);
+    }
+}
+
+fn write_usages(walk: &Walk<'_>, path: &[PathStep], route: &mut Route) {
     let mut is_near_door = walk.word(&walk.at(path[0].node)).is_near_door();
     let wetness = |entry: &PathStep, cluster: &Cluster| {
         walk.rules.wet_kinds.map(|_| walk.rules.wetness(cluster.slot(entry.node.spot.slot).kind))

@@ -93,7 +93,10 @@ pub struct Route {
     /// The cost up to each place, in fixed point.
     pub(crate) spent: Vec<Cost>,
     pub(crate) cost: f64,
+    /// Without the jumps that are [steps](super::ledges), which are neither links nor fixed legs.
     pub(crate) usages: Vec<Usage>,
+    /// With those, if the body has any such steps.
+    pub(crate) usages_with_ledges: Vec<Usage>,
     /// The positions in `places` that waypoints must keep, to stay out of danger. Sorted.
     pub(crate) pins: Vec<usize>,
     pub(crate) missing: Vec<RegionKey>,
@@ -125,7 +128,7 @@ impl Route {
 
     /// The doors, links, jumps, ladders and shores on the way, in order.
     pub fn usages(&self) -> &[Usage] {
-        &self.usages
+        if self.usages_with_ledges.is_empty() { &self.usages } else { &self.usages_with_ledges }
     }
 
     /// After [`Outcome::NotLoaded`], the regions to load, the most useful first.
@@ -157,6 +160,7 @@ impl Route {
         self.places.clear();
         self.spent.clear();
         self.usages.clear();
+        self.usages_with_ledges.clear();
         self.pins.clear();
         self.missing.clear();
         (self.outcome, self.cost, self.bounds) = (Outcome::default(), 0.0, None);

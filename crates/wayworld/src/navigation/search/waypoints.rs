@@ -225,7 +225,8 @@ fn flanks<'a>(
 pub(super) fn is_drop<'a>(walk: &Walk<'a>, from: &Cursor<'a>, to: &Cursor<'a>) -> bool {
     let climb = walk.view.layout.fits[walk.rules.body].climb;
     let falls = |from: &Cursor<'_>, to: &Cursor<'_>| {
-        to.slot.is_passing() || from.slot.floor - to.slot.floor > climb
+        to.slot.is_passing()
+            || from.slot.floor - to.slot.floor > climb && !walk.is_down_stair(from, to)
     };
     falls(from, to)
         || flanks(walk, from, to).any(|middle| falls(from, &middle) || falls(&middle, to))

@@ -25,8 +25,21 @@ impl VoxelBoxes {
         };
         for filled in difference(&Patch::default(), patch) {
             let (min, max) = (filled.min.map(f64::from), filled.max.map(|v| f64::from(v) + 1.0));
-            self.push([corner(min, filled.bottom), corner(max, filled.top)], filled.material)?;
-            let panels = info.palette().check_material(filled.material)?.panels();
+            let material = info.palette().check_material(filled.material)?;
+            let (panels, quarters) = (material.panels(), material.quarters());
+            if material.fills_column() {
+                self.push([corner(min, filled.bottom), corner(max, filled.top)], filled.material)?;
+            } else {
+                let along = |axis: usize| filled.min[axis]..=filled.max[axis];
+                for column in along(1).flat_map(|z| along(0).map(move |x| [x, z].map(f64::from))) {
+                    for quarter in (0..quarters.len()).filter(|&quarter| quarters[quarter]) {
+                        let min = [0, 1].map(|i| column[i] + (quarter >> i & 1) as f64 / 2.0);
+                        let ends =
+                            [corner(min, filled.bottom), corner(min.map(|v| v + 0.5), filled.top)];
+                        self.push(ends, filled.material)?;
+                    }
+                }
+            }
             for side in (0..panels.len()).filter(|&side| panels[side]) {
                 let (axis, inset) = (side / 2, [0.0, 1.0 - PANEL_VOXELS][side % 2]);
                 for row in filled.min[axis]..=filled.max[axis] {

@@ -14,7 +14,7 @@ pub(super) fn write(walk: &Walk<'_>, route: &Route, path: &mut Path) -> Result<(
     let is_passing =
         |place: Place| walk.locate(place).found().is_some_and(|at| at.slot.is_passing());
     // Each mark spans the places from `first` to its usage's step.
-    let mut marks = Vec::from_iter(route.usages().iter().map(|&usage| (usage.step - 1, usage)));
+    let mut marks = Vec::from_iter(route.usages.iter().map(|&usage| (usage.step - 1, usage)));
     // A link may have been added on the way over a ledge.
     let is_end = |step: usize| {
         step == 0 || step + 1 == places.len() || route.link_at(step) || route.link_at(step + 1)

@@ -6,7 +6,7 @@
 //! | Find the polygon of each end | `ends`, `locate`, `strip` |
 //! | Try the straight line | `sweep` |
 //! | Find the polygons between them, or show that there are none | `corridor`, `enclosure` |
-//! | Pull the path taut, and write it | `funnel`, `corners` |
+//! | Pull the path taut, and write it | `funnel`, `corners`, `ledge_legs` |
 //!
 //! The first search for a corridor is hasty. If its path is far above what the heuristic allows, a
 //! careful one tries to beat it, without the landmarks, which can overestimate. The result comes
@@ -22,6 +22,7 @@ mod exits;
 mod from_route;
 mod funnel;
 mod goals;
+mod ledge_legs;
 mod locate;
 mod nearest;
 mod result;
@@ -35,6 +36,7 @@ use enclosure::Enclosure;
 use ends::{End, Stranded};
 use funnel::Funnel;
 pub(super) use goals::GoalSearch;
+pub(super) use ledge_legs::cut_at_ledges;
 pub use result::Path;
 use scene::Scene;
 pub(super) use surface::PolygonSurface;

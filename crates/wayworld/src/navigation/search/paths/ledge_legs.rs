@@ -1,0 +1,94 @@
+//! Cuts a path's legs at the [ledges](crate::navigation::search::ledges) that they cross, so that
+//! each jump and each drop is a marked leg from one cell to the next.
+
+use super::result::Path;
+use crate::base::space::{Column, Volume};
+use crate::navigation::polygons::lerp;
+use crate::navigation::search::Used;
+use crate::navigation::search::snap::stance;
+use crate::navigation::search::walk::{Cursor, Walk};
+
+/// `uncut` is scratch memory.
+pub(in crate::navigation::search) fn cut_at_ledges(
+    walk: &Walk<'_>,
+    path: &mut Path,
+    uncut: &mut Path,
+) {
+    uncut.corners.clone_from(&path.corners);
+    uncut.usages.clone_from(&path.usages);
+    path.corners.truncate(1);
+    path.usages.clear();
+    let mut usages = uncut.usages.iter().peekable();
+    for (step, &leg) in (1..).zip(uncut.corners.array_windows()) {
+        let mut is_walked = true;
+        while let Some(usage) = usages.next_if(|usage| usage.step == step) {
+            is_walked &= !usage.used.is_link() && usage.used != Used::Drop;
+            path.mark(usage.used);
+        }
+        if is_walked {
+            add_ledges(walk, leg, path);
+        }
+        path.corners.push(leg[1]);
+    }
+}
+
+/// Follows a leg from sample to sample. In each cell beside a ledge it adds a corner, halfway
+/// through that cell, unless the leg starts or ends there.
+fn add_ledges(walk: &Walk<'_>, leg: [[f64; 3]; 2], path: &mut Path) {
+    let (grid, samples) = (walk.view.grid(), walk.view.layout.samples());
+    let line @ [from, to] = leg.map(|[x, _, z]| [x / grid.cell, z / grid.cell]);
+    let count = ((to[0] - from[0]).abs().max((to[1] - from[1]).abs()) / samples.spacing).ceil();
+    let column_at = |point| samples.owner(samples.nearest(point));
+    let floor = (leg[0][1] / grid.height_step).round() as i32;
+    let Some(mut at) = nearest_floor(walk, column_at(from), floor) else { return };
+    // The first sample in the cell of `at`, and whether a ledge led there.
+    let (mut entered, mut is_landing) = (0, false);
+    for index in 1..=count as u32 {
+        let column = column_at(lerp(line, f64::from(index) / count));
+        if column == at.column() {
+            continue;
+        }
+        let Some(next) = step_to(walk, &at, column) else { continue };
+        let middle = high_middle(walk, &at, &next);
+        let ledge = match &middle {
+            Some(middle) => walk.short_ledge(&at, middle),
+            None => walk.ledge(&at, &next),
+        };
+        if entered > 0 && (is_landing || ledge.is_some() || middle.is_some()) {
+            let [x, z] = lerp(line, f64::from(entered + index - 1) / 2.0 / count);
+            path.corners.push([x * grid.cell, grid.position(at.place())[1], z * grid.cell]);
+        }
+        ledge.into_iter().for_each(|used| path.mark(used));
+        if let Some(middle) = &middle {
+            path.corners.push(stance(walk, middle.place()));
+            walk.short_ledge(middle, &next).into_iter().for_each(|used| path.mark(used));
+        }
+        (at, entered, is_landing) = (next, index, ledge.is_some() || middle.is_some());
+    }
+}
+
+/// For a long step that rises by more than one jump, a node to go by.
+fn high_middle<'a>(walk: &Walk<'a>, from: &Cursor<'a>, to: &Cursor<'a>) -> Option<Cursor<'a>> {
+    let is_high = to.slot.floor - from.slot.floor > walk.view.layout.fits[walk.rules.body].climb;
+    let way = walk.lattice().direction(from.column(), to.column());
+    let [flank, _] = walk.lattice().flanks(way.filter(|way| is_high && way.is_long())?);
+    step_to(walk, from, walk.lattice().neighbor(from.column(), flank))
+}
+
+/// A leg may graze a cell to which no step leads. It is then taken to be on the nearest floor there.
+fn step_to<'a>(walk: &Walk<'a>, from: &Cursor<'a>, column: Column) -> Option<Cursor<'a>> {
+    let way = walk.lattice().direction(from.column(), column);
+    match way.filter(|way| from.slot.exits() & way.bit() != 0) {
+        Some(way) => walk.resolve_ghost(walk.follow(from, way)).found(),
+        None => nearest_floor(walk, column, from.slot.floor),
+    }
+}
+
+fn nearest_floor<'a>(walk: &Walk<'a>, column: Column, floor: i32) -> Option<Cursor<'a>> {
+    let (climb, mut nearest) = (walk.view.layout.fits[walk.rules.body].climb, None);
+    walk.each_in(Volume::from(column.at(floor)).grown(0, climb), |node| {
+        let both = nearest.into_iter().chain(node.found());
+        nearest = both.min_by_key(|at: &Cursor<'_>| at.slot.floor.abs_diff(floor));
+    });
+    nearest
+}
