@@ -5,8 +5,8 @@
         > crates/wayworld-import/src/anvil/shapes.json
 
 A level has one column for each block, so a shape is cut down to what a player in the middle of
-that column meets: a solid between two heights, or else panels on some of its sides. A door or a
-gate that a player can open stops nobody.
+that column meets: a solid between two heights, or else panels on some of its sides. A stair also
+keeps which quarters of its halves are empty. A door or a gate that a player can open stops nobody.
 """
 
 import itertools
@@ -43,10 +43,26 @@ class Shape(NamedTuple):
     top: int
     panels: int
     is_opaque: bool
+    empty_quarters: tuple[int, ...] = (0, 0)
 
 
 def meets(box: Box, x: tuple[float, float], z: tuple[float, float]) -> bool:
     return box[0] < x[1] and x[0] < box[3] and box[2] < z[1] and z[0] < box[5]
+
+
+def empty_quarters(boxes: list[Box]) -> tuple[int, ...]:
+    """For the lower and the upper half of a shape that is made of eighths of a block, a bit for
+    each quarter that is empty, with X varying fastest. A half with nothing in it has none."""
+    if any(value not in (0, 0.5, 1) for box in boxes for value in box):
+        return (0, 0)
+    halves = [(0.0, 0.5), (0.5, 1.0)]
+
+    def bits(y: tuple[float, float]) -> int:
+        own = [box for box in boxes if box[1] < y[1] and y[0] < box[4]]
+        quarters = [any(meets(box, x, z) for box in own) for z in halves for x in halves]
+        return sum(1 << bit for bit, is_filled in enumerate(quarters) if own and not is_filled)
+
+    return tuple(bits(y) for y in halves)
 
 
 def cut_down(boxes: list[Box], is_transparent: bool) -> Shape:
@@ -62,6 +78,7 @@ def cut_down(boxes: list[Box], is_transparent: bool) -> Shape:
         top=math.ceil(max(box[4] for box in met) * STEPS_PER_BLOCK),
         panels=0 if in_middle else sum(1 << bit for bit, side in enumerate(at_sides) if side),
         is_opaque=boxes == [[0, 0, 0, 1, 1, 1]] and not is_transparent,
+        empty_quarters=empty_quarters(boxes),
     )
 
 

@@ -35,7 +35,7 @@ pub fn chunk(is_new: bool) -> Vec<u8> {
         let state = members(&[tag(8, "waterlogged", &string("true"))]);
         members(&[tag(8, "Name", &string(name)), tag(COMPOUND, "Properties", &state)])
     };
-    let blocks = ["minecraft:air", "minecraft:stone", "oak_trapdoor"].map(block);
+    let blocks = ["minecraft:air", "minecraft:oak_stairs", "oak_trapdoor"].map(block);
     let filled = |y: usize| {
         let states = members(&[list("palette", &blocks[y..=y])]);
         members(&[tag(1, "Y", &[y as u8]), tag(COMPOUND, "block_states", &states)])

@@ -23,6 +23,8 @@ pub(super) struct Block {
     bottom: i32,
     top: i32,
     material: MaterialId,
+    /// That of its upper half, which differs in a stair.
+    upper: MaterialId,
     /// What fills the rest of it: air, water, or the inside of scaffolding.
     around: MaterialId,
     /// Whether it is solid only on top of a stack of its like, as scaffolding is.
@@ -37,6 +39,7 @@ impl Block {
             bottom: 0,
             top: STEPS_PER_BLOCK,
             material,
+            upper: material,
             around: MaterialId::AIR,
             is_scaffolding: false,
         }
@@ -78,14 +81,16 @@ impl<'a> ColumnWriter<'a> {
     fn write_run(&mut self, is_under_scaffolding: bool) {
         let (block, y, count) = self.run;
         let [start, end] = [y, y + count].map(|y| y * STEPS_PER_BLOCK);
-        if [block.bottom, block.top] == [0, STEPS_PER_BLOCK] {
+        if [block.bottom, block.top] == [0, STEPS_PER_BLOCK] && block.material == block.upper {
             return self.push(start, end, block.material);
         }
         for base in (start..end).step_by(STEPS_PER_BLOCK as usize) {
             let is_covered = base + STEPS_PER_BLOCK < end || is_under_scaffolding;
             if !(block.is_scaffolding && is_covered) {
                 self.push(base, base + block.bottom, block.around);
-                self.push(base + block.bottom, base + block.top, block.material);
+                let middle = (STEPS_PER_BLOCK / 2).clamp(block.bottom, block.top);
+                self.push(base + block.bottom, base + middle, block.material);
+                self.push(base + middle, base + block.top, block.upper);
             }
             self.push(base, base + STEPS_PER_BLOCK, block.around);
         }
@@ -148,12 +153,13 @@ impl Blocks {
         let fitting = self.rules.fitting(name).into_iter().filter(holds);
         let verdict = fitting.fold(Verdict::default(), |verdict, at| verdict.then(at, rules));
         let shape = family.map_or(Shape::CUBE, |family| family.shape(property));
-        let behaviour = verdict.behaviour(shape);
-        let material = self.materials.get(&verdict, &behaviour, rules).ok_or_else(|| {
-            limit(format!(
+        let halves @ [behaviour, _] = &verdict.behaviours(shape);
+        let materials = halves.each_ref().map(|half| self.materials.get(&verdict, half, rules));
+        let [Some(material), Some(upper)] = materials else {
+            return Err(limit(format!(
                 "too many rules mix for `{name:.60}`; give it one rule by its whole name"
-            ))
-        })?;
+            )));
+        };
 
         // A waterlogged block is only looked up once more, since water itself is not waterlogged.
         let is_wet = name != "water" && property("waterlogged") == Some("true");
@@ -165,9 +171,11 @@ impl Blocks {
             () if name == "scaffolding" && has_own_shape && behaviour.is_climbable => {
                 // A player climbs through it as on a ladder, and stands on its top.
                 let around = self.look_up("ladder", None)?.material;
-                Block { bottom, top, material, around, is_scaffolding: true }
+                Block { bottom, top, material, upper, around, is_scaffolding: true }
             }
-            () if has_own_shape => Block { bottom, top, material, around, is_scaffolding: false },
+            () if has_own_shape => {
+                Block { bottom, top, material, upper, around, is_scaffolding: false }
+            }
             () if is_wet && !behaviour.is_solid && !behaviour.is_climbable => Block::full(around),
             () => Block::full(material),
         })

@@ -35,18 +35,20 @@ impl Verdict {
         Self { traits: self.traits.then(&rules[at].traits), closest }
     }
 
-    /// Takes from the shape what the rules leave unsaid.
-    pub(super) fn behaviour(&self, shape: Shape) -> Behaviour {
+    /// For the lower and the upper half of a block. The shape says what the rules leave unsaid.
+    pub(super) fn behaviours(&self, shape: Shape) -> [Behaviour; 2] {
         let Traits { solid, opaque, walkable, climbable, ignored, .. } = self.traits;
-        Behaviour {
+        let is_solid = solid.unwrap_or(shape.top > shape.bottom && shape.panels == 0);
+        shape.empty_quarters.map(|empty_quarters| Behaviour {
             is_ignored: ignored == Some(true),
-            is_solid: solid.unwrap_or(shape.top > shape.bottom && shape.panels == 0),
+            is_solid,
             is_opaque: opaque.unwrap_or(shape.is_opaque),
             is_walkable: walkable.unwrap_or(true),
             is_climbable: climbable.unwrap_or(false),
             panels: if solid.is_none() { shape.panels } else { 0 },
+            empty_quarters: if is_solid { empty_quarters } else { 0 },
             kind: self.traits.kind_name(),
-        }
+        })
     }
 }
 
@@ -59,6 +61,7 @@ pub(super) struct Behaviour {
     is_walkable: bool,
     pub is_climbable: bool,
     pub panels: u8,
+    empty_quarters: u8,
     kind: String,
 }
 
@@ -77,8 +80,10 @@ impl Materials {
                 .map_or([Shape::CUBE].into(), |it| BTreeSet::from_iter(it.all_shapes()));
             let fitting = rules.fitting(name).into_iter().map(|at| (at, all[at].state.is_some()));
             for verdict in mixtures(fitting, all, true) {
-                for &shape in &shapes {
-                    materials.add(&verdict, verdict.behaviour(shape), all, palette)?;
+                for behaviour in
+                    BTreeSet::from_iter(shapes.iter().flat_map(|&it| verdict.behaviours(it)))
+                {
+                    materials.add(&verdict, behaviour, all, palette)?;
                 }
             }
         }
@@ -86,7 +91,7 @@ impl Materials {
         let patterns = (0..all.len()).filter(|&at| all[at].name.contains('*'));
         let patterns = patterns.map(|at| (at, all[at].name != "*" || all[at].state.is_some()));
         for verdict in mixtures(patterns, all, false) {
-            for behaviour in shapes.iter().map(|&shape| verdict.behaviour(shape)) {
+            for behaviour in shapes.iter().flat_map(|&shape| verdict.behaviours(shape)) {
                 if !materials.0.contains_key(&behaviour) {
                     // A mixture that the palette has no room for is an error only if a block needs it.
                     _ = materials.add(&verdict, behaviour, all, palette);
@@ -109,7 +114,8 @@ impl Materials {
         }
         let material = verdict.traits.material(palette, &look.0)?;
         let material = (material.with_solid(behaviour.is_solid).with_opaque(behaviour.is_opaque))
-            .with_panels(std::array::from_fn(|side| behaviour.panels >> side & 1 == 1));
+            .with_panels(std::array::from_fn(|side| behaviour.panels >> side & 1 == 1))
+            .with_quarters(std::array::from_fn(|at| behaviour.empty_quarters >> at & 1 == 0));
         let id = if behaviour.is_ignored { MaterialId::AIR } else { palette.add(material)? };
         self.0.entry(behaviour).or_default().insert(look, id);
         Ok(())

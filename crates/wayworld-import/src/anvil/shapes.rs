@@ -18,11 +18,19 @@ pub(super) struct Shape {
     /// A bit for each of the sides -X, +X, -Z and +Z that has a panel. With none, it is solid.
     pub panels: u8,
     pub is_opaque: bool,
+    /// For the lower and the upper half of a stair, a bit for each of its
+    /// [quarters](wayworld::terrain::Material::with_quarters) that is empty.
+    pub empty_quarters: [u8; 2],
 }
 
 impl Shape {
-    pub(super) const CUBE: Self =
-        Self { bottom: 0, top: STEPS_PER_BLOCK, panels: 0, is_opaque: true };
+    pub(super) const CUBE: Self = Self {
+        bottom: 0,
+        top: STEPS_PER_BLOCK,
+        panels: 0,
+        is_opaque: true,
+        empty_quarters: [0; 2],
+    };
 }
 
 /// Blocks that have the same properties and shapes.

@@ -2,16 +2,16 @@
 
 use fastnbt::{LongArray, nbt};
 use wayworld::Navigator;
-use wayworld::bake::BakeSettings;
-use wayworld::search::{Outcome, Request, Route, Search};
+use wayworld::bake::{BakeSettings, Body};
+use wayworld::search::{Outcome, Path, Request, Route, Search, Usage, Used};
 use wayworld::space::Lattice;
 use wayworld_import::{ImportOptions, open};
 
 use crate::anvil::{state, write_region};
 
-/// Whether there is a route from `A` to `B`. `#` is stone, `~` water, and `x` and `y` are `blocks`.
+/// A world, and the request from `A` to `B` in it. `#` is stone, `~` water, and `x` and `y` are `blocks`.
 /// Rows are joined by `/`, from the top down, and stone surrounds the drawing.
-fn is_passable(drawing: &str, blocks: [&str; 2], settings: &BakeSettings) -> bool {
+fn corridor(drawing: &str, blocks: [&str; 2], settings: &BakeSettings) -> (Navigator, Request) {
     let (mut words, mut ends) = (vec![0_i64; 256], [[0.0; 3]; 2]);
     for (y, row) in (1..).zip(drawing.rsplit('/')) {
         for (x, symbol) in (1..).zip(row.chars()) {
@@ -29,7 +29,11 @@ fn is_passable(drawing: &str, blocks: [&str; 2], settings: &BakeSettings) -> boo
     let path = folder.path().join("r.0.0.mca");
     write_region(&path, [0, 0], 3, &fastnbt::to_bytes(&chunk).unwrap());
     let world = Navigator::bake(open(path, &ImportOptions::default()).unwrap(), settings).unwrap();
-    let (request, mut route) = (Request::new(ends[0], ends[1]), Route::default());
+    (world, Request::new(ends[0], ends[1]))
+}
+
+fn is_passable(drawing: &str, blocks: [&str; 2], settings: &BakeSettings) -> bool {
+    let ((world, request), mut route) = (corridor(drawing, blocks, settings), Route::default());
     let outcome = world.find_route(&request, &mut Search::default(), &mut route).unwrap();
     assert!(matches!(outcome, Outcome::Found | Outcome::Unreachable), "{drawing}: {outcome:?}");
     outcome == Outcome::Found
@@ -77,6 +81,64 @@ fn blocks_have_their_heights() {
         ],
     );
     assert_routes("...../...../...../...../AyxyB", &[("oak_fence, oak_slab", true)]);
+}
+
+/// A stair, and whether a player who goes towards +X walks up it with no jump.
+const STAIRS: [(&str, bool); 11] = [
+    ("oak_stairs facing=east", true),
+    ("oak_stairs facing=east waterlogged=true", true),
+    ("maple_stairs facing=east", true),
+    ("oak_stairs facing=west", false),
+    ("oak_stairs facing=north", false),
+    ("oak_stairs facing=east half=top", false),
+    ("oak_stairs facing=east shape=outer_left", true),
+    ("oak_stairs facing=north shape=outer_right", true),
+    ("oak_stairs facing=north shape=outer_left", false),
+    ("oak_stairs facing=east shape=inner_left", false),
+    ("stone", false),
+];
+const STAIRCASE: &str = "...../...../....B/...x#/A.x##";
+
+#[test]
+fn stairs_are_walked_up_from_their_low_side() {
+    let walker = BakeSettings::default().with_body(Body::player("walker").with_jump_height(0.0));
+    let on_hexagons = walker.clone().with_lattice(Lattice::Hex);
+    for settings in [walker.clone().with_cell(0.25), on_hexagons, walker] {
+        for (stair, expected) in STAIRS {
+            let found = is_passable("...../...../....B/A.x##", [stair, "air"], &settings);
+            assert_eq!(found, expected, "{stair} {settings:?}");
+        }
+        assert!(
+            is_passable(STAIRCASE, ["oak_stairs facing=east", "air"], &settings),
+            "{settings:?}"
+        );
+    }
+}
+
+#[test]
+fn the_player_jumps_up_what_it_cannot_walk_up() {
+    let jumps = |usages: &[Usage]| usages.iter().filter(|it| it.used == Used::Jump).count();
+    for (stair, is_walked) in STAIRS {
+        let (world, request) = corridor(STAIRCASE, [stair, "air"], &BakeSettings::default());
+        let (mut search, mut route, mut path) =
+            (Search::default(), Route::default(), Path::default());
+        assert_eq!(world.find_route(&request, &mut search, &mut route), Ok(Outcome::Found));
+        assert_eq!(world.find_path(&request, &mut search, &mut path), Ok(Outcome::Found));
+        let expected = if is_walked { 0 } else { 2 };
+        assert_eq!([jumps(route.usages()), jumps(path.usages())], [expected; 2], "{stair}");
+    }
+}
+
+#[test]
+fn a_stair_that_is_upside_down_leaves_room_under_its_overhang() {
+    // Seen along the corridor, the stair fills half of it, where a slim body still passes.
+    let slim = Body::player("slim").with_radius(0.15);
+    let settings = BakeSettings::default().with_body(slim).with_cell(0.25);
+    for (stair, expected) in [("facing=north", true), ("facing=east", false)] {
+        let stair = format!("oak_stairs half=top {stair}");
+        let found = is_passable("..x../...../AyyyB", [&stair, "oak_slab"], &settings);
+        assert_eq!(found, expected, "{stair}");
+    }
 }
 
 #[test]
