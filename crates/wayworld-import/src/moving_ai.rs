@@ -1,4 +1,6 @@
 //! The maps and scenarios of the Moving AI grid benchmarks (Sturtevant, 2012).
+//!
+//! They are read here because the rows are those of a text map, and errors must name their line.
 
 use std::path::Path;
 use std::str::FromStr;
@@ -7,7 +9,7 @@ use wayworld::Result;
 use wayworld::space::Column;
 use wayworld::terrain::{Material, MaterialId, MemoryGuard, Palette, TileMap};
 
-use crate::input::{check_memory, check_size, invalid, parse_file, room_for};
+use crate::input::{check_memory, check_size, invalid, parse_file};
 use crate::text;
 
 const KNOWN: &str = "use `.`, `G` or `S` (open) or `@`, `O`, `T` or `W` (blocked)";
@@ -52,29 +54,12 @@ pub fn parse(text: &str) -> Result<TileMap> {
         'W' => Some(water),
         _ => None,
     };
-
-    // A tile takes a byte at least, so a false header takes no memory.
-    let (mut tiles, mut rows) = (room_for(text.len().min((width * height) as usize))?, 0);
-    for (number, line) in lines {
-        if rows == height {
-            return Err(invalid(format!("line {number}: more rows than the height, {height}")));
-        }
-        let length = text::push_row((number, line), &mut tiles, tile_of, KNOWN)?;
-        if length as u64 != width {
-            return Err(invalid(format!(
-                "line {number}: the row has {length} tiles, but the width is {width}"
-            )));
-        }
-        rows += 1;
-    }
-    if rows < height {
-        return Err(invalid(format!("the map ends after {rows} rows, but its height is {height}")));
-    }
+    let tiles = text::tile_rows(text, lines, [width, height], tile_of, KNOWN)?;
     TileMap::new(palette, width as u32, tiles)
 }
 
 /// Takes the lines up to `map`, and gives `[width, height]`.
-fn header<'a>(lines: impl Iterator<Item = (usize, &'a str)>) -> Result<[u64; 2]> {
+fn header<'a>(lines: impl Iterator<Item = (usize, &'a str)>) -> Result<[usize; 2]> {
     let (mut width, mut height) = (None, None);
     for (line, content) in lines {
         let at_line = |error: wayworld::Error| error.within(format_args!("line {line}"));
@@ -86,8 +71,7 @@ fn header<'a>(lines: impl Iterator<Item = (usize, &'a str)>) -> Result<[u64; 2]>
             ["height", value] => height = Some(whole(value, "the height").map_err(at_line)?),
             ["map"] => {
                 let missing = || at_line(invalid("`height` and `width` must come before `map`"));
-                let (width, height) = width.zip(height).ok_or_else(missing)?;
-                return check_size(width, height).map(|()| [width, height]);
+                return width.zip(height).map(Into::into).ok_or_else(missing);
             }
             _ => return Err(at_line(invalid("expected `type`, `height N`, `width N` or `map`"))),
         }

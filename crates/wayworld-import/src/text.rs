@@ -7,7 +7,7 @@ use std::path::Path;
 
 use wayworld::Result;
 
-use crate::input::{check_memory, invalid, limit, read_file};
+use crate::input::{check_memory, check_size, invalid, limit, read_file, room_for};
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 /// Ctrl-Z, with which DOS tools end a file.
@@ -91,7 +91,7 @@ pub(crate) fn number(field: &str) -> Result<f64> {
 #[cfg(feature = "tiled")]
 pub(crate) fn base64(text: &str) -> Result<Vec<u8>> {
     use base64::Engine;
-    let mut digits = crate::input::room_for(text.len())?;
+    let mut digits = room_for(text.len())?;
     digits.extend(text.bytes().filter(|&b| !b.is_ascii_whitespace() && b != b'='));
     check_memory(digits.len() / 4 * 3)?;
     let decoded = base64::prelude::BASE64_STANDARD_NO_PAD.decode(digits);
@@ -103,25 +103,42 @@ pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     (1..).zip(split(trim(text)).map(str::trim_end)).filter(|(_, line)| !line.is_empty())
 }
 
-/// Appends the tiles of one row of a map, which may be indented, and counts them. `tiles` never
-/// grows past its capacity: a row that would make it do so is too long, and is only counted.
-pub(crate) fn push_row<T>(
-    (number, line): (usize, &str),
-    tiles: &mut Vec<T>,
+/// The tiles of a map that is drawn in `text`, from those of its [`lines`] that are rows. A row may
+/// be indented. `known` lists the symbols, for an error.
+pub(crate) fn tile_rows<'a, T>(
+    text: &str,
+    rows: impl Iterator<Item = (usize, &'a str)>,
+    [width, height]: [usize; 2],
     tile_of: impl Fn(char) -> Option<T>,
     known: &str,
-) -> Result<usize> {
-    let mut count = 0;
-    for (column, symbol) in (1_usize..).zip(line.chars()).skip_while(|(_, c)| c.is_whitespace()) {
-        let tile = tile_of(symbol).ok_or_else(|| {
-            invalid(format!("line {number}, column {column}: {symbol:?} is not a tile; {known}"))
-        })?;
-        if tiles.len() < tiles.capacity() {
-            tiles.push(tile);
+) -> Result<Vec<T>> {
+    check_size(width as u64, height as u64)?;
+    // A tile takes a byte at least, so a false size takes no memory.
+    let mut tiles = room_for(text.len().min(width * height))?;
+    for (number, line) in rows {
+        let length = line.trim_start().chars().count();
+        if tiles.len() == width * height {
+            return Err(invalid(format!("line {number}: more rows than the height, {height}")));
         }
-        count += 1;
+        for (column, symbol) in (1_usize..).zip(line.chars()).skip_while(|(_, c)| c.is_whitespace())
+        {
+            let tile = tile_of(symbol).ok_or_else(|| {
+                invalid(format!(
+                    "line {number}, column {column}: {symbol:?} is not a tile; {known}"
+                ))
+            })?;
+            tiles.extend((length == width).then_some(tile));
+        }
+        if length != width {
+            return Err(invalid(format!(
+                "line {number}: the row has {length} tiles, but the map is {width} wide"
+            )));
+        }
     }
-    Ok(count)
+    match tiles.len() / width {
+        rows if rows == height => Ok(tiles),
+        rows => Err(invalid(format!("the map ends after {rows} rows, but its height is {height}"))),
+    }
 }
 
 /// Drops the byte order mark, and the blanks at the end.

@@ -1,4 +1,4 @@
-//! Maps drawn as text.
+//! Maps drawn as text. The format is Wayworld's own, so no other crate reads it.
 //!
 //! | Symbol | Tile |
 //! |---|---|
@@ -6,11 +6,12 @@
 //! | `#` | Wall |
 //! | `~` | Water: the terrain kind `water`, on [`Layers::WATER`](wayworld::space::Layers::WATER) |
 //! | `2` to `9` | Ground at that cost: the terrain kinds `cost2` to `cost9` |
+//!
+//! The top left tile is column 0 of row 0. Each tile is one node at height 0, on either lattice.
 
 use wayworld::Result;
 use wayworld::terrain::TileMap;
 
-use crate::input::{check_size, invalid, room_for};
 use crate::text;
 
 const KNOWN: &str = "use `.` (open), `#` (wall), `~` (water) or a cost from 2 to 9";
@@ -28,20 +29,8 @@ const KNOWN: &str = "use `.` (open), `#` (wall), `~` (water) or a cost from 2 to
 /// # Errors
 /// A symbol is unknown, the rows differ in length, or the map is empty or too large.
 pub fn parse(text: &str) -> Result<TileMap> {
-    let (first, row) = text::lines(text).next().unwrap_or_default();
-    let width = row.trim_start().chars().count();
-    let height = text::lines(text).count();
-    check_size(width as u64, height as u64)?;
-
-    // A tile takes a byte at least, so rows that are too short need no room.
-    let mut tiles = room_for(text.len().min(width * height))?;
-    for (number, line) in text::lines(text) {
-        let length = text::push_row((number, line), &mut tiles, TileMap::text_tile, KNOWN)?;
-        if length != width {
-            return Err(invalid(format!(
-                "line {number}: the row has {length} tiles, but line {first} has {width}"
-            )));
-        }
-    }
+    let width = text::lines(text).next().map_or(0, |(_, row)| row.trim_start().chars().count());
+    let size = [width, text::lines(text).count()];
+    let tiles = text::tile_rows(text, text::lines(text), size, TileMap::text_tile, KNOWN)?;
     TileMap::new(TileMap::text_palette()?, width as u32, tiles)
 }
