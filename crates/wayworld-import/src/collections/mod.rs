@@ -19,6 +19,8 @@ mod assets;
 mod cells;
 mod document;
 mod entries;
+#[doc(hidden)]
+pub mod index_options;
 mod layers;
 mod masks;
 mod picking;

@@ -4,12 +4,13 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 use wayworld::Result;
-use wayworld::collection::{self, Bounds, Distribution, Fitting, IndexMode, IndexSafety, Rounding};
+use wayworld::collection::{self, Bounds, Distribution, Fitting, IndexMode};
 use wayworld::scatter::IndexSource;
 
+use super::index_options::{Order, Outside, Round, index_mode};
 use super::masks::Mask;
 use super::source::SourceFile;
-use super::values::{Exactly, Pair, Triple};
+use super::values::{Pair, Triple};
 use crate::input::invalid;
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
@@ -56,34 +57,6 @@ enum Measure {
     Slope,
 }
 
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-enum Round {
-    Floor,
-    #[serde(rename = "round")]
-    Nearest,
-    Ceil,
-    Buckets,
-}
-
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-enum Order {
-    Listed,
-    Reversed,
-    Lightest,
-    Heaviest,
-}
-
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-enum Outside {
-    Ignore,
-    Clamp,
-    Tile,
-    Wrap,
-}
-
 impl Index {
     pub(super) fn read(&self, file: &SourceFile) -> Result<(IndexSource, IndexMode)> {
         let source = match (self.by, &self.mask) {
@@ -95,26 +68,11 @@ impl Index {
             }
             _ => return Err(invalid("an index has just one of `by` and `mask`")),
         };
-        let mode = IndexMode::default()
-            .with_by_weight(matches!(self.order, Some(Order::Lightest | Order::Heaviest)))
-            .with_reversed(matches!(self.order, Some(Order::Reversed | Order::Heaviest)))
-            .with_safety(match self.outside {
-                Some(Outside::Ignore) => IndexSafety::Ignore,
-                None | Some(Outside::Clamp) => IndexSafety::Clamp,
-                Some(Outside::Tile) => IndexSafety::Tile,
-                Some(Outside::Wrap) => IndexSafety::Wrap,
-            });
-        let rounding = match self.round {
-            Some(Round::Floor) => Rounding::Floor,
-            Some(Round::Nearest) => Rounding::Round,
-            Some(Round::Ceil) => Rounding::Ceil,
-            None | Some(Round::Buckets) => Rounding::Buckets,
-        };
-        match self.range {
-            Some(Exactly([min, max])) => Ok((source, mode.with_remap(min, max, rounding))),
-            None if self.round.is_none() && self.outside.is_none() => Ok((source, mode)),
-            None => Err(invalid("an index with `round` or `outside` needs a `range`")),
+        if self.range.is_none() && (self.round.is_some() || self.outside.is_some()) {
+            return Err(invalid("an index with `round` or `outside` needs a `range`"));
         }
+        let range = self.range.map(|range| range.0);
+        Ok((source, index_mode(range, self.round, self.order, self.outside)))
     }
 }
 

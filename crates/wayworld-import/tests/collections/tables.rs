@@ -132,10 +132,7 @@ fn indices_fits_and_sockets_mean_what_their_builders_do() {
             .with_variant_distribution(Distribution::Uniform)
             .with_fit(Fit::new(Fitting::Max, target).with_anchor([0.0, 1.0, 0.0])),
         ScatterLayer::on_sockets("high", "all", "low", &["t*"])
-            .with_variant_index(
-                IndexSource::Mask(Mask::noise(7.0, 1)),
-                IndexMode::default().with_safety(IndexSafety::Clamp),
-            )
+            .with_variant_index(IndexSource::Mask(Mask::noise(7.0, 1)), IndexMode::default())
             .with_fit(Fit::of_size(Fitting::Min, [1.0, 2.0, 3.0])),
     ];
     assert_eq!(serde_json::to_value(read.layers()).unwrap(), serde_json::to_value(layers).unwrap());

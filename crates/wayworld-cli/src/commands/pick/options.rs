@@ -1,10 +1,11 @@
 //! The options of `wayworld pick` that say how entries and variants are chosen.
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
+use serde::de::DeserializeOwned;
 use wayworld::Result;
-use wayworld::collection::{
-    Distribution, IndexMode, IndexSafety, OnUnknown, PickSettings, Rounding,
-};
+use wayworld::collection::{Distribution, OnUnknown, PickSettings};
+use wayworld_import::collections::index_options::{Order, Outside, Round, index_mode};
 
 use crate::error::invalid;
 use crate::level::DEFAULT_SEED;
@@ -15,31 +16,6 @@ enum Picking {
     Uniform,
     Stable,
     Index,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Round {
-    Floor,
-    #[value(name = "round")]
-    Nearest,
-    Ceil,
-    Buckets,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Order {
-    Listed,
-    Reversed,
-    Lightest,
-    Heaviest,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Outside {
-    Ignore,
-    Clamp,
-    Tile,
-    Wrap,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -77,12 +53,15 @@ pub(super) struct ChoiceArguments {
     variant_range: Option<[f64; 2]>,
     /// How a range is cut up [default: buckets]
     #[arg(long, value_name = "HOW")]
+    #[arg(value_parser = named::<Round>(["floor", "round", "ceil", "buckets"]))]
     round: Option<Round>,
     /// How an index counts the entries [default: listed]
     #[arg(long, value_name = "ORDER")]
+    #[arg(value_parser = named::<Order>(["listed", "reversed", "lightest", "heaviest"]))]
     order: Option<Order>,
     /// What an index beyond the entries picks [default: clamp with a range, else ignore]
     #[arg(long, value_name = "HOW")]
+    #[arg(value_parser = named::<Outside>(["ignore", "clamp", "tile", "wrap"]))]
     outside: Option<Outside>,
     /// What a point with an unknown category or collection gets
     #[arg(long, value_name = "WHAT", default_value = "skip", requires = "points")]
@@ -156,28 +135,19 @@ impl ChoiceArguments {
             Picking::Weighted => Distribution::Weighted,
             Picking::Uniform => Distribution::Uniform,
             Picking::Stable => Distribution::Stable,
-            Picking::Index => Distribution::Index(self.index_mode(range)),
+            Picking::Index => {
+                Distribution::Index(index_mode(range, self.round, self.order, self.outside))
+            }
         }
     }
+}
 
-    fn index_mode(&self, range: Option<[f64; 2]>) -> IndexMode {
-        let mode = IndexMode::default()
-            .with_by_weight(matches!(self.order, Some(Order::Lightest | Order::Heaviest)))
-            .with_reversed(matches!(self.order, Some(Order::Reversed | Order::Heaviest)))
-            .with_safety(match self.outside.or(range.map(|_| Outside::Clamp)) {
-                None | Some(Outside::Ignore) => IndexSafety::Ignore,
-                Some(Outside::Clamp) => IndexSafety::Clamp,
-                Some(Outside::Tile) => IndexSafety::Tile,
-                Some(Outside::Wrap) => IndexSafety::Wrap,
-            });
-        let rounding = match self.round {
-            Some(Round::Floor) => Rounding::Floor,
-            Some(Round::Nearest) => Rounding::Round,
-            Some(Round::Ceil) => Rounding::Ceil,
-            None | Some(Round::Buckets) => Rounding::Buckets,
-        };
-        range.map_or(mode, |[min, max]| mode.with_remap(min, max, rounding))
-    }
+/// Reads one of these names as a collections file would.
+fn named<T>(names: [&'static str; 4]) -> impl TypedValueParser<Value = T>
+where
+    T: DeserializeOwned + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(names).try_map(|name| serde_json::from_value(name.into()))
 }
 
 pub(super) fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
