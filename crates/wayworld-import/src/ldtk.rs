@@ -1,7 +1,18 @@
 //! The projects of the LDtk editor (`.ldtk`).
 //!
-//! A project is turned into the Tiled map that holds the same, so names, fields and rules mean here
-//! what they do there. Every layer is sampled at the middles of the cells of one grid.
+//! `serde_json` reads a project, and it is then turned into the [Tiled map](crate::tiled) that holds the
+//! same, so that names, fields and rules mean here what they do there. All its levels are one flat map.
+//! A tile is a cell of the finest IntGrid layer, at whose middle every other layer is sampled.
+//!
+//! | In LDtk | Is |
+//! |---|---|
+//! | A cell with no value | A floor |
+//! | An IntGrid value | What its name says, such as `wall`, `water` or `door`, or a rule for that name. Otherwise what its layer's name says |
+//! | A tile of a Tiles layer | What its layer's name or its enum tag says. Auto-layers are only pictures |
+//! | An entity | An object of its class, named like `Door 5,3`. Its fields are properties, and a reference to an entity is its `target` |
+//! | Another world or depth, or a level of a linear layout | Placed to the right of those before it, a tile apart. A warning says how far it was moved |
+//!
+//! A project may have 2²⁶ cells over all layers, and 1,000 tilesets and IntGrid layers.
 
 use std::collections::BTreeMap;
 use std::path::Path;

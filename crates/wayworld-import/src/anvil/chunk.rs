@@ -1,4 +1,6 @@
 //! The blocks of one chunk, in the layouts of 1.13, 1.16, 1.18 and 26.3.
+//!
+//! They are read here because `fastanvil` would read them through `fastnbt`, which has no bound on depth.
 
 use std::collections::BTreeMap;
 

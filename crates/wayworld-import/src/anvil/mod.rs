@@ -1,4 +1,26 @@
 //! The region files of Minecraft Java Edition, 1.13 and later.
+//!
+//! Chunks may have the layouts of 1.13, 1.16, 1.18 and 26.3, in gzip, zlib, LZ4 or no compression, and be
+//! in `.mcc` files. One may unpack to 64 MiB, and its tags may be 512 deep. Those that the game has not
+//! finished are left out. Upgraded chunks and those of 26.3 are tested only on files written from
+//! descriptions of the format.
+//!
+//! | Blocks | Are |
+//! |---|---|
+//! | Whole cubes | Solid, and opaque unless they are glass, leaves or the like |
+//! | Slabs, snow, beds, carpets, lily pads, fences, shut trapdoors | Solid and clear, between their own heights. A fence is 1.5 high |
+//! | Stairs | Solid and clear, in [quarters](wayworld::terrain::Material::with_quarters). At cell 1 a stair has one node, on its top, and is walked up from a side that is low all along. At a finer cell, and in a scene, each tread is a floor |
+//! | Iron doors, open trapdoors | A panel on one side, which stops only those who cross it. At a cell other than 1 it fills the cells that it touches, and in a scene it is a thin wall |
+//! | Other doors, gates, plants, torches, rails | Passable and clear |
+//! | Ladders, vines, scaffolding | Climbed. The top of scaffolding is a floor |
+//! | Fire, lava, magma, lit campfires, cactus, berry bushes, powder snow | Solid, and not stood on |
+//! | Water, and the rest of a waterlogged block other than a stair | Of kind `water`, and clear |
+//! | A block of a mod or a later version | Like the oak, cobblestone or white one whose name ends alike, such as `_stairs`, or else a whole cube |
+//!
+//! Rules may leave out `minecraft:`, and may name one state, as in `oak_trapdoor[open=true]`. They change
+//! only the traits that they set, so `oak_* = cost 2` leaves a door open and a fence high. `solid` makes
+//! a whole cube of what has a panel or no shape. A material has the name of the rule that fits its blocks
+//! most closely.
 
 mod blocks;
 mod chunk;

@@ -1,7 +1,7 @@
 //! Named Binary Tags, read in place.
 //!
-//! The `fastnbt` crate is not used because it has no bound on depth, so a small chunk can overflow
-//! the stack.
+//! The parser is ours because `fastnbt` has no bound on depth, so a small chunk can overflow the
+//! stack, and `simdnbt` needs a nightly compiler.
 
 use wayworld::Result;
 

@@ -1,5 +1,15 @@
 //! Heightmaps: grey PNG, TIFF and OpenEXR pictures, and raw files of 16-bit or float heights.
 //!
+//! | File | May hold |
+//! |---|---|
+//! | PNG | 1 to 16 bits a channel, as grey, indexed or RGB, if every pixel is grey. A chunk other than pixels may have 64 MiB |
+//! | TIFF | 8 to 32 bits or floats, packed with LZW, Deflate, PackBits or nothing |
+//! | OpenEXR | Any channels. `Y` is read, or else `R`, or else the first but alpha |
+//! | Raw | 16-bit heights row by row with no header, or 32-bit floats if it is named `.r32` |
+//!
+//! A 16-bit file gives the same heights as an 8-bit one of the same picture. They are kept to 1/256 of a
+//! pixel's width. A pixel that is NaN is an error. A surface image may have rules for up to 256 colours.
+//!
 //! A PNG and a raw 16-bit file are read a row at a time, so only the packed [`Heightmap`] is ever
 //! whole in memory.
 

@@ -1,5 +1,5 @@
-//! The pixels of a PNG, a row at a time. The `png` crate is called directly, since `image` would
-//! hold the whole picture.
+//! The pixels of a PNG, a row at a time. The `png` crate is called directly, and an interlaced
+//! picture's passes are joined here, because otherwise the whole picture would be in memory.
 
 use std::io::Cursor;
 

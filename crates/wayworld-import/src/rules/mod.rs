@@ -1,4 +1,5 @@
 //! A table that says what a level's blocks, materials, nodes, layers or colours are.
+//! Its syntax is Wayworld's own, so no other crate reads it.
 // Each format uses a part of the table, and any of them may be turned off.
 #![cfg_attr(not(feature = "default"), allow(dead_code, unused_imports))]
 
@@ -35,6 +36,10 @@ const MAX_PATTERNS: usize = 2_000;
 /// | `door`, `fixed` | Whether it is a door |
 /// | `open`, `closed`, `key NAME` | How a door starts |
 /// | `ignore` | Leaves it out of the level |
+///
+/// A cost is from 0.125 to 250. In a mesh or a Tiled map, what is passable is left out. A door with a
+/// key is locked unless it is `open`. Kinds of terrain are named after their traits, as `water`,
+/// `cost3` and `road cost0.5` are. A level has at most 256 of those, and 65,536 materials.
 ///
 /// ```
 /// use wayworld_import::{ImportOptions, MaterialRules};

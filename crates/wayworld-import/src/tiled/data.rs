@@ -1,4 +1,6 @@
 //! The tile ids of a layer, in each encoding.
+//!
+//! They are decoded here because the `tiled` crate unpacks a layer whole, and without a bound.
 
 use std::io::Read;
 

@@ -1,6 +1,7 @@
 //! Tiled's JSON maps, tilesets and templates, written out as the XML that holds the same.
 //!
 //! The two formats have the same fields under nearly the same names, so one reader serves both.
+//! This is ours because the `tiled` crate reads no JSON.
 
 use std::borrow::Cow;
 use std::fmt::Write;

@@ -1,7 +1,67 @@
 //! The maps of the Tiled editor (`.tmx` and `.tmj`).
 //!
-//! The `tiled` crate is not used because it reads neither JSON nor a tileset's `<grid>`, on which
-//! isometric collision shapes depend, and unpacks layers without a bound.
+//! Maps may be infinite, and layers in CSV, XML or base64 with zlib, gzip or Zstandard. Tilesets and
+//! templates may be external. Each file may be XML or JSON. Classes, capsules and oblique maps are tested
+//! only on files written from Tiled's documents.
+//!
+//! | Orientation | Lattice | Columns |
+//! |---|---|---|
+//! | Orthogonal, isometric, oblique | Square | The same as tiles |
+//! | Staggered, on either axis and index | Square | Turned by 45° |
+//! | Hexagonal, on either axis and index | Hex | Swapped for axis X, and a row on for index even |
+//!
+//! # Meaning
+//!
+//! A tile of any layer, hidden or not, is a floor. A cell with no tile is a hole, unless the map has
+//! only walls; the rule `empty = walkable` or `empty = ignore` decides that.
+//!
+//! | To get | Use |
+//! |---|---|
+//! | Walls | A layer, group or class with the word `wall`, `collision`, `collider`, `obstacle`, `blocked` or `solid`, or its plural. A true property of such a name, or `collides`. `walkable = false`. A tile's collision shapes |
+//! | Costs | The property `cost` on a tile, a layer or a shape, or `move_cost` on anything |
+//! | Water, roads | The properties `water` and `road`, or a layer or class named `water` |
+//! | A bridge | `walkable = true`, over walls or water. It does not undo a layer of walls |
+//! | A door | An object or tile of class `door`, or on a layer `doors`. Properties: `state` (`open`, `closed` or `locked`) and `key`. Over a wall it makes a gap |
+//! | A link | An object of class `link`, `teleport`, `ladder`, `jump` or `lift`: a polyline from its first point to its last, or any shape with a `target` object. Properties: `cost` and `one_way` |
+//!
+//! Rules are matched against the names of layers, groups, tilesets and objects, against classes, and
+//! against `TILESET:ID`. Names of properties may be in any letter case. What is said of a layer wins
+//! over its tiles, and what is said of an object wins over its layer.
+//!
+//! - An object's own properties override those of its template, its tile and its class, in that order.
+//!   The defaults of a class come from the nearest `.tiled-project` whose folders hold the map.
+//! - A false property undoes only a true one of the same name, or the element's own class or name. So
+//!   `solid = false` leaves a tile that `collides` a wall.
+//! - `cost` is taken for a price, and ignored, on a tile object, on a point, and in a class or layer with
+//!   a word such as `item`, `pickup`, `shop`, `npc` or `entity`.
+//! - No value makes a map unreadable. A wall, water or road property is true unless it is `false`, `no`,
+//!   `off`, `none`, 0 or empty. A cost is brought within 0.125 to 250, with 1 for 0 or less, and any other
+//!   odd value is ignored. Both give a warning.
+//!
+//! # Shapes
+//!
+//! A shape blocks the tiles whose middles it covers. Where it is too thin for that, it blocks the nearest
+//! tile, so no step between two tiles that share an edge crosses it. Collision shapes follow their tile's
+//! flips, turns, offset and size, and their tileset's isometric grid. A group's offset moves all that is
+//! in it, by whole tiles if it holds a tile layer. The offset of an object layer counts; that of a tile
+//! layer doesn't.
+//!
+//! # Limits
+//!
+//! | Limit | At most |
+//! |---|---|
+//! | A map, layer or chunk | 65,536 tiles a side and 2²⁶ in all |
+//! | Tiles in all layers and under all shapes | 2²⁸ |
+//! | Squares of 16×16 tiles under layers and shapes | 2¹⁹ |
+//! | Distance from the origin | 2²⁸ tiles |
+//! | Depth of groups | 64, or 60 in JSON |
+//! | Offset of a group of tiles | 65,536 tiles |
+//! | Doors | 65,536, over 2²⁰ tiles in all |
+//! | Corners of all objects | 2²³ |
+//! | Rows and columns that the edges of one shape cross | 2²¹ |
+//! | Reach of a tile's collision shapes | 64 tiles; the rest is left out |
+//! | Tags in a file, and attributes | 2²³ each; XML entities are refused |
+//! | Window of Zstandard | 128 MiB |
 
 mod canvas;
 mod data;

@@ -1,4 +1,7 @@
-//! Elements, attributes and custom properties.
+//! Elements, attributes and custom properties, on top of `roxmltree`.
+//!
+//! The `tiled` crate is not used because it reads neither JSON nor a tileset's `<grid>`, on which
+//! isometric collision shapes depend, and unpacks layers without a bound.
 
 use std::borrow::Cow;
 use std::path::Path;

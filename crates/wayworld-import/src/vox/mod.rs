@@ -1,4 +1,18 @@
 //! MagicaVoxel scenes.
+//!
+//! Groups, translations, rotations and mirrorings apply, and a model turns about the grid corner
+//! `floor(size / 2)`. Where models overlap, the later one in the scene graph wins. Hidden nodes and layers
+//! are left out. Of an animation, only the first frame is read.
+//!
+//! | Limit | At most |
+//! |---|---|
+//! | Format version | 200 |
+//! | Side of a model | 2,048 |
+//! | Depth of the scene graph | 256 nodes; a cycle is an error |
+//! | Nodes, counting each use of a shared one | 2²⁰ |
+//! | Voxels over all instances | 2²⁸ |
+//! | Chunks of 16³ that hold a voxel | 2¹⁸ |
+//! | Side of the scene | 2²⁰ voxels |
 
 mod file;
 mod scene;
