@@ -48,40 +48,56 @@ fn add_ledges(walk: &Walk<'_>, leg: [[f64; 3]; 2], path: &mut Path) {
         if column == at.column() {
             continue;
         }
-        let Some(next) = step_to(walk, &at, column) else { continue };
-        let middle = high_middle(walk, &at, &next);
-        let ledge = match &middle {
-            Some(middle) => walk.short_ledge(&at, middle),
-            None => walk.ledge(&at, &next),
+        let Some(Crossing { ledge, by_way_of, to: next }) = cross(walk, &at, column) else {
+            continue;
         };
-        if entered > 0 && (is_landing || ledge.is_some() || middle.is_some()) {
+        let has_ledge = ledge.is_some() || by_way_of.is_some();
+        if entered > 0 && (is_landing || has_ledge) {
             let [x, z] = lerp(line, f64::from(entered + index - 1) / 2.0 / count);
             path.corners.push([x * grid.cell, grid.position(at.place())[1], z * grid.cell]);
         }
         ledge.into_iter().for_each(|used| path.mark(used));
-        if let Some(middle) = &middle {
+        if let Some(middle) = by_way_of {
             path.corners.push(stance(walk, middle.place()));
-            walk.short_ledge(middle, &next).into_iter().for_each(|used| path.mark(used));
+            walk.short_ledge(&middle, &next).into_iter().for_each(|used| path.mark(used));
         }
-        (at, entered, is_landing) = (next, index, ledge.is_some() || middle.is_some());
+        (at, entered, is_landing) = (next, index, has_ledge);
     }
 }
 
-/// For a long step that rises by more than one jump, a node to go by.
-fn high_middle<'a>(walk: &Walk<'a>, from: &Cursor<'a>, to: &Cursor<'a>) -> Option<Cursor<'a>> {
-    let is_high = to.slot.floor - from.slot.floor > walk.view.layout.fits[walk.rules.body].climb;
-    let way = walk.lattice().direction(from.column(), to.column());
-    let [flank, _] = walk.lattice().flanks(way.filter(|way| is_high && way.is_long())?);
-    step_to(walk, from, walk.lattice().neighbor(from.column(), flank))
+/// How a leg gets from one cell into the next.
+struct Crossing<'a> {
+    /// That of its first step.
+    ledge: Option<Used>,
+    /// Between two cells that meet at a corner, a node that it needs to go by.
+    by_way_of: Option<Cursor<'a>>,
+    to: Cursor<'a>,
 }
 
-/// A leg may graze a cell to which no step leads. It is then taken to be on the nearest floor there.
-fn step_to<'a>(walk: &Walk<'a>, from: &Cursor<'a>, column: Column) -> Option<Cursor<'a>> {
-    let way = walk.lattice().direction(from.column(), column);
-    match way.filter(|way| from.slot.exits() & way.bit() != 0) {
-        Some(way) => walk.resolve_ghost(walk.follow(from, way)).found(),
-        None => nearest_floor(walk, column, from.slot.floor),
+fn cross<'a>(walk: &Walk<'a>, from: &Cursor<'a>, column: Column) -> Option<Crossing<'a>> {
+    let (lattice, climb) = (walk.lattice(), walk.view.layout.fits[walk.rules.body].climb);
+    let step = |from: &Cursor<'a>, column| {
+        let way = lattice.direction(from.column(), column);
+        let way = way.filter(|way| from.slot.exits() & way.bit() != 0)?;
+        walk.resolve_ghost(walk.follow(from, way)).found()
+    };
+    let long = lattice.direction(from.column(), column).filter(|way| way.is_long());
+    // A long step may rise by two jumps.
+    let is_one_move = |to: &Cursor<'_>| long.is_none() || to.slot.floor - from.slot.floor <= climb;
+    if let Some(to) = step(from, column).filter(is_one_move) {
+        return Some(Crossing { ledge: walk.ledge(from, &to), by_way_of: None, to });
     }
+    let round_corner = long.into_iter().flat_map(|way| lattice.flanks(way)).find_map(|flank| {
+        let middle = step(from, lattice.neighbor(from.column(), flank))?;
+        let to = step(&middle, column)?;
+        let (ledge, second) = (walk.short_ledge(from, &middle), walk.short_ledge(&middle, &to));
+        Some(Crossing { ledge, by_way_of: ledge.or(second).map(|_| middle), to })
+    });
+    // A leg may graze a cell to which no step leads. It is then taken to be on the nearest floor there.
+    round_corner.or_else(|| {
+        let to = nearest_floor(walk, column, from.slot.floor)?;
+        Some(Crossing { ledge: walk.short_ledge(from, &to), by_way_of: None, to })
+    })
 }
 
 fn nearest_floor<'a>(walk: &Walk<'a>, column: Column, floor: i32) -> Option<Cursor<'a>> {
