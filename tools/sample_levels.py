@@ -1,35 +1,48 @@
-"""Small levels, with floors where the manual's command lines ask for routes."""
+"""Writers of level files, and small levels that suit the command lines of 0.1's manual."""
 
 import json
 import struct
 import zlib
+from collections.abc import Mapping
 
 Point = tuple[float, float, float]
+Voxel = tuple[int, int, int]
 
 
-def plain_vox(side: int) -> bytes:
-    """Give a MagicaVoxel scene of one flat square."""
+def vox(voxels: Mapping[Voxel, int]) -> bytes:
+    """Give a MagicaVoxel scene of voxels with their entries in its default palette. Z is up."""
 
     def chunk(kind: bytes, body: bytes, children: bytes = b"") -> bytes:
         return kind + struct.pack("<II", len(body), len(children)) + body + children
 
-    voxels = b"".join(bytes([x, y, 0, 1]) for x in range(side) for y in range(side))
-    model = chunk(b"SIZE", struct.pack("<III", side, side, 1))
-    model += chunk(b"XYZI", struct.pack("<I", side * side) + voxels)
+    size = [max(axis) + 1 for axis in zip(*voxels, strict=True)]
+    filled = b"".join(bytes([*voxel, color]) for voxel, color in voxels.items())
+    model = chunk(b"SIZE", struct.pack("<III", *size))
+    model += chunk(b"XYZI", struct.pack("<I", len(voxels)) + filled)
     return b"VOX " + struct.pack("<I", 150) + chunk(b"MAIN", b"", model)
 
 
-def valley_png(side: int) -> bytes:
-    """Give a grey heightmap that rises gently from its middle to two edges."""
+def png(rows: list[bytes], *, is_rgb: bool = False) -> bytes:
+    """Give a picture with a byte for each grey pixel, or three for each coloured one."""
 
     def chunk(kind: bytes, body: bytes) -> bytes:
         checksum = zlib.crc32(kind + body)
         return struct.pack(">I", len(body)) + kind + body + struct.pack(">I", checksum)
 
-    row = b"\0" + bytes(abs(x - side // 2) // 8 for x in range(side))
-    head = chunk(b"IHDR", struct.pack(">IIBBBBB", side, side, 8, 0, 0, 0, 0))
-    pixels = chunk(b"IDAT", zlib.compress(row * side))
+    width, color_type = (len(rows[0]) // 3, 2) if is_rgb else (len(rows[0]), 0)
+    head = chunk(b"IHDR", struct.pack(">IIBBBBB", width, len(rows), 8, color_type, 0, 0, 0))
+    pixels = chunk(b"IDAT", zlib.compress(b"".join(b"\0" + row for row in rows)))
     return b"\x89PNG\r\n\x1a\n" + head + pixels + chunk(b"IEND", b"")
+
+
+def plain_vox(side: int) -> bytes:
+    """Give a MagicaVoxel scene of one flat square."""
+    return vox({(x, y, 0): 1 for x in range(side) for y in range(side)})
+
+
+def valley_png(side: int) -> bytes:
+    """Give a grey heightmap that rises gently from its middle to two edges."""
+    return png([bytes(abs(x - side // 2) // 8 for x in range(side))] * side)
 
 
 def ramp() -> list[Point]:
