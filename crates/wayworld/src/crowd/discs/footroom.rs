@@ -35,6 +35,9 @@ const WALL_LEAD: f32 = 0.35;
 const WALL_DEPTH: f32 = 1.5;
 /// A wall is never taken to be more than this nearer than its closed sample is.
 const MAX_WALL_ERROR: f32 = 1.5;
+/// The same for a body that fits in a cell. A corridor one cell wide leaves it under a sample to
+/// spare on each side, so a larger error would wall up the corridor's mouth.
+const MAX_INSET_WALL_ERROR: f32 = 0.7;
 /// A centre is never farther than this from an open sample.
 const MAX_STRAY: f32 = 0.9;
 /// A passage is narrow if it is under this many radii wide.
@@ -215,15 +218,16 @@ impl Footroom {
         let (point, [x, z]) = self.locate(position);
         let mut closed: [u32; 11] =
             std::array::from_fn(|row| !self.rows[(z - 5) as usize + row] & SIGHT[row] << (x - 5));
+        let max_error = if inset > 0.0 { MAX_INSET_WALL_ERROR } else { MAX_WALL_ERROR };
         self.walls.count = 0;
         while self.walls.count < self.walls.list.len()
             && let Some([post_x, post_z]) = nearest_set(&closed, z - 5, point, x)
         {
             let away = point - Vector { x: post_x as f32, z: post_z as f32 };
-            let facing = self.open_side(post_x, post_z).unit();
+            let facing = self.open_side(post_x, post_z, inset == 0.0).unit();
             // Something thin has open samples on both sides.
             let is_plausible =
-                facing.dot(away) > away.length() - MAX_WALL_ERROR && facing != Vector::ZERO;
+                facing.dot(away) > away.length() - max_error && facing != Vector::ZERO;
             let normal = if is_plausible { facing } else { away.unit() };
             let gap = (normal.dot(away) - WALL_LEAD) * self.spacing as f32 - inset;
             self.walls.list[self.walls.count] = Wall { normal, gap };
@@ -238,10 +242,12 @@ impl Footroom {
     }
 
     /// The sum of the offsets to the open samples around one. The wider that disc, the smoother the
-    /// wall, but near the bitmap's edge there is room only for a small one.
-    fn open_side(&self, x: i32, z: i32) -> Vector {
+    /// wall, but near the bitmap's edge there is room only for a small one. Only a wide body gets the
+    /// wide disc, which would blur a narrow body's corridors away.
+    fn open_side(&self, x: i32, z: i32, is_wide_body: bool) -> Vector {
         let has_room = [x, z].iter().all(|at| (SIDE / 2 - 5..=SIDE / 2 + 4).contains(at));
-        let (masks, half): (&[u32], i32) = if has_room { (&SIGHT, 5) } else { (&KERNEL, 3) };
+        let (masks, half): (&[u32], i32) =
+            if has_room && is_wide_body { (&SIGHT, 5) } else { (&KERNEL, 3) };
         let (mut along_x, mut along_z) = (0, 0);
         for (row, mask) in (-half..).zip(masks) {
             let [count, moment] = MOMENTS

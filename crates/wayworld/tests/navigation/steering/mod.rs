@@ -1,5 +1,6 @@
 //! Agents that steer, on levels that are drawn in metres at any angle.
 
+mod corridors;
 mod driven;
 mod following;
 mod groups;
