@@ -1,21 +1,12 @@
-//! Leads the members of a group along its shared route, and keeps them abreast.
+//! Leads the members of a group along its shared route.
 //!
 //! Each walks its own line in a band as wide as the formation. The band narrows towards a gap and
 //! widens after it, so the group squeezes through and forms up again.
 
-use std::collections::BTreeMap;
-
-use crate::base::space::{Grid, Place};
-use crate::crowd::agents::{AgentState, Agents, March, Marcher, Plan};
-use crate::crowd::discs::Vector;
+use crate::base::space::Place;
+use crate::crowd::agents::Agents;
 use crate::navigation::search::{GoalKind, Lane, Request, Walk, Waypoint, squared_distance};
 
-/// How often the members' speeds are set.
-const PACING_SECONDS: f64 = 0.25;
-/// One that is this many seconds ahead of the last would stop, but that it keeps a share of the
-/// group's speed, so as not to block a gap.
-const LEAD_SECONDS: f64 = 2.5;
-const MIN_SPEED_SHARE: f64 = 0.45;
 /// A member joins and leaves its line this many nodes from the ends, besides the band's own taper.
 const JOIN_NODES: usize = 8;
 
@@ -74,64 +65,5 @@ impl Marching {
             .find(|&at| straight(lane, [request.from, line[at].place], run).is_some())?;
         path.extend(line[leaves_at..joins_at].iter().chain(&*run));
         Some(route.len() as u64 * u64::from(1 + march.width_cells / 8))
-    }
-}
-
-/// Slows the members of each group that keeps together to its slowest one's speed, and more if they
-/// are ahead. Those who are stuck hold nobody up.
-pub(super) fn pace(agents: &mut Agents) {
-    if agents.marches.marchers.is_empty() || !agents.clock.every(PACING_SECONDS) {
-        return;
-    }
-    let (clock, grid) = (agents.clock, agents.grid);
-    let mut members = Vec::new();
-    // For each group, the least speed and the most that is left to walk, both in cells.
-    let mut groups = BTreeMap::new();
-    for (&index, &(mut marcher)) in &agents.marches.marchers {
-        let Some((march, _)) = agents.marches.of(index).filter(|(march, _)| march.keeps_together)
-        else {
-            continue;
-        };
-        let agent = &agents[index];
-        let left = cells_left(&grid, march, &mut marcher, agent).filter(|_| agent.stuck.is_none());
-        let (slowest, farthest) = groups.entry(marcher.march).or_insert((f64::INFINITY, f64::MIN));
-        if agent.stuck.is_none() {
-            *slowest = slowest.min(agent.cells_per_second(clock));
-        }
-        *farthest = farthest.max(left.unwrap_or(f64::MIN));
-        members.push((index, marcher, left));
-    }
-    for (index, marcher, left) in members {
-        let (slowest, farthest) = groups[&marcher.march];
-        let lead_seconds = (farthest - left.unwrap_or(farthest)) / slowest;
-        let share = (1.0 - lead_seconds / LEAD_SECONDS).clamp(MIN_SPEED_SHARE, 1.0);
-        let speed_limit = slowest.is_finite().then_some((slowest * share * grid.cell) as f32);
-        agents.marches.marchers.insert(index, Marcher { speed_limit, ..marcher });
-        agents.discs.get_mut(index).into_iter().for_each(|disc| disc.speed_limit = speed_limit);
-    }
-}
-
-/// How far a member has to go along its group's route, until it is level with that route's end.
-fn cells_left(
-    grid: &Grid,
-    march: &March,
-    marcher: &mut Marcher,
-    agent: &AgentState,
-) -> Option<f64> {
-    let route = march.route_of(agent.walker)?;
-    loop {
-        let node = route.get(marcher.passed)?;
-        let stride = March::stride(grid, route, marcher.passed);
-        let offset = Vector::from(grid.lattice.displacement(node.column(), agent.place().column()));
-        let lead = offset.dot(stride.unit());
-        // One that has gone its own way is at least as far on as its path is short.
-        let is_past = lead >= stride.length()
-            || route.len() - marcher.passed > 2 * agent.path.len() + 256
-                && agent.plan == Plan::Complete;
-        if !is_past {
-            return Some((marcher.cells_left - lead).into());
-        }
-        (marcher.passed, marcher.cells_left) =
-            (marcher.passed + 1, marcher.cells_left - stride.length());
     }
 }

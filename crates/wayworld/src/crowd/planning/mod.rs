@@ -11,6 +11,7 @@ mod budget;
 mod bypass;
 mod following;
 mod marching;
+mod pacing;
 mod path_checks;
 mod paused;
 mod rechecks;
@@ -115,7 +116,7 @@ impl Planner {
         }
         self.following.run(agents, occupancy, world);
         trips::wake_waiters(agents, world, &self.state.failed_regions);
-        marching::pace(agents);
+        pacing::pace(agents, world);
         agents.congestion.decay(agents.clock);
         agents.links.prune(agents.clock);
         agents.judge_headway();

@@ -3,10 +3,10 @@
 use wayworld::Navigator;
 use wayworld::bake::{BakeSettings, Body, BodyId};
 use wayworld::crowd::{
-    Agent, AgentEventKind, AgentId, Crowd, CrowdSettings, Formation, GroupOrder, Status,
+    Agent, AgentEventKind, AgentId, Crowd, CrowdSettings, Formation, GroupOrder, Movement, Status,
 };
 use wayworld::search::{Profile, Walker};
-use wayworld::terrain::TileMap;
+use wayworld::terrain::{TerrainKind, TileMap};
 
 use super::{Point, Stage, apart, floor, wall};
 use crate::bodies::scene::{LATTICES, human};
@@ -207,4 +207,44 @@ fn a_slow_member_with_no_way_holds_nobody_up() {
     stage.crowd.order_group(&stage.world, &ids, order).unwrap();
     stage.run(10.0);
     assert!(stage.position(ids[1])[0] > -1.0, "{:?}", stage.position(ids[1]));
+}
+
+/// The seconds in which a box of 12 that keeps together crosses a map from end to end.
+fn marching_seconds(rows: &[String], movement: Movement, speed_factor: f64) -> f64 {
+    let level = TileMap::from_rows(&Vec::from_iter(rows.iter().map(String::as_str))).unwrap();
+    let mut world = Navigator::bake(level, &BakeSettings::default()).unwrap();
+    let profile = Profile::default().with_speed(TerrainKind::default(), speed_factor);
+    let walker = Walker::new(world.add_profile(&profile).unwrap());
+    let mut crowd = Crowd::new(&world, CrowdSettings::default());
+    let ids = Vec::from_iter((0..12).map(|at| {
+        let agent = Agent::at([at / 3, 0, 3 + at % 3]).with_speed(2.0).with_movement(movement);
+        crowd.spawn(&world, agent.with_walker(walker)).unwrap()
+    }));
+    let order = GroupOrder::to([114, 0, 4]).with_formation(Formation::Box);
+    crowd.order_group(&world, &ids, order.with_keeping_together(true)).unwrap();
+    let ticks = (1..4000).find(|_| {
+        crowd.tick(&mut world).unwrap();
+        crowd.agents().all(|agent| agent.status() == Status::Idle)
+    });
+    f64::from(ticks.expect("they arrive")) / 20.0
+}
+
+#[test]
+fn a_group_that_keeps_together_keeps_its_speed_in_single_file() {
+    let row = |middle: &str| format!("{0}{1}{0}", ".".repeat(10), middle.repeat(100));
+    let rows = Vec::from_iter((0..9).map(|z| row(if z == 4 { "." } else { "#" })));
+    for movement in [Movement::Stepping, Movement::Steering] {
+        // One alone takes 56 seconds.
+        let seconds = marching_seconds(&rows, movement, 1.0);
+        assert!(seconds < 80.0, "{seconds} s when {movement:?}");
+    }
+}
+
+#[test]
+fn a_group_that_keeps_together_is_quicker_on_quick_ground() {
+    for movement in [Movement::Stepping, Movement::Steering] {
+        let [grass, road] =
+            [1.0, 2.0].map(|factor| marching_seconds(&vec![".".repeat(120); 9], movement, factor));
+        assert!(road < 0.6 * grass, "{road} s and {grass} s when {movement:?}");
+    }
 }
