@@ -39,8 +39,16 @@ fn its_recording_replays_at_any_number_of_threads_whenever_its_loads_arrived() {
 #[test]
 fn it_reports_and_draws() {
     let desk = Desk::new();
-    let [report, _] = desk.run("demo --ticks 3 --agents 20 --png demo.png", 0);
+    let [report, _] =
+        desk.run("demo --ticks 3 --agents 20 --png demo.png --house-png house.png", 0);
     assert!(report.contains("3 ticks with 20 agents") && !report.contains("NaN"), "{report}");
-    assert!(desk.picture_size("demo.png").0 >= 1024);
+    assert!(desk.picture_size("demo.png").0 >= 1024 && desk.picture_size("house.png").0 >= 1024);
     desk.assert_refused("demo --agents 100001", "--agents");
+    desk.assert_refused("demo --png same.png --house-png same.png", "--house-png");
+}
+
+#[test]
+fn its_house_is_the_sample() {
+    let copy = include_bytes!("../../src/commands/demo/house.glb");
+    assert!(copy == include_bytes!("../../../../samples/house.glb"), "copy the sample over it");
 }

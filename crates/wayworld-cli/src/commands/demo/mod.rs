@@ -1,6 +1,7 @@
 //! `wayworld demo`.
 
 mod gallery;
+mod house;
 mod play;
 mod tally;
 
@@ -17,6 +18,7 @@ use wayworld::terrain::{Area, Generator};
 use wayworld::{NavigatorSettings, Result, World};
 
 use self::gallery::Gallery;
+use self::house::House;
 pub(super) use self::play::{Play, SIDE};
 use self::tally::DemoStats;
 use crate::console::{Console, Report, counted};
@@ -31,11 +33,11 @@ const LOAD_TICKS: u32 = 40;
 
 const EXAMPLES: &str = "\
 Examples:
-  wayworld demo --png demo.png
+  wayworld demo --png demo.png --house-png house.png
   wayworld demo --seed 7 --agents 1000 --ticks 200 --json
   wayworld demo --record demo.wrec && wayworld replay demo.wrec";
 
-/// Generate a world, bake it, stream it and walk a crowd through it
+/// Walk a crowd through a generated, streamed world, and people through a house
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct DemoCommand {
@@ -53,7 +55,10 @@ pub(crate) struct DemoCommand {
     /// Draw the world, its agents and some of their routes
     #[arg(long, value_name = "FILE")]
     png: Option<PathBuf>,
-    /// Write a recording for `replay`
+    /// Draw the house, with its people's tracks over the last ten seconds
+    #[arg(long, value_name = "FILE")]
+    house_png: Option<PathBuf>,
+    /// Write a recording of the generated world for `replay`
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
     /// Take each region as soon as it has loaded, so that the hash depends on the machine's timing
@@ -63,8 +68,12 @@ pub(crate) struct DemoCommand {
 
 impl DemoCommand {
     pub(crate) fn run(&self, console: Console) -> Result<Report> {
-        Outputs::new([("--png", self.png.as_deref()), ("--record", self.record.as_deref())])
-            .check(Vec::new)?;
+        Outputs::new([
+            ("--png", self.png.as_deref()),
+            ("--house-png", self.house_png.as_deref()),
+            ("--record", self.record.as_deref()),
+        ])
+        .check(Vec::new)?;
         let area = Area::new([0, 0], [SIDE; 2])?;
         let doorways = Vec::from_iter(Generator::new(self.seed).with_area(area).doorways(area));
         let source = LevelSource::World(format!("generated:{SIDE}:{}", self.seed).into());
@@ -94,6 +103,13 @@ impl DemoCommand {
             let _spinner = console.spinner("Drawing");
             let (dots, routes) = (gallery::dots(&world, area)?, Gallery::of(&world).routes());
             Picture::new(&pack, area).with_dots(&dots).with_routes(&routes).save(path)?;
+            report = report.row("Picture", path.display());
+        }
+
+        let house = House::play(self.seed, self.ticks)?;
+        report = house.report(report);
+        if let Some(path) = &self.house_png {
+            house.draw(path)?;
             report = report.row("Picture", path.display());
         }
         Ok(report)
