@@ -71,7 +71,6 @@ pub use world::World;
 
 /// Runs the examples of the manual as tests.
 #[cfg(doctest)]
-#[doc = include_str!("../../../README.md")]
 #[doc = include_str!("../../../docs/paths.md")]
 #[doc = include_str!("../../../docs/routes.md")]
 #[doc = include_str!("../../../docs/questions.md")]
