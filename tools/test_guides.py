@@ -44,7 +44,10 @@ def test_the_commands_run(page: str, checkout: Path) -> None:
     assert lines
     for words in (shlex.split(line, comments=True) for line in lines):
         match words:
-            case ["wayworld", *arguments] | ["cargo", "run", "--release", "--", *arguments]:
+            case ["cargo", "run", "--release", "--", "demo"]:
+                # The same line of the last release's README plays the whole demo.
+                run([WAYWORLD, "demo", "--ticks", "3", "--agents", "20"], checkout)
+            case ["wayworld", *arguments]:
                 run([WAYWORLD, *arguments], checkout)
             case ["cargo", "new" | "add", *_]:
                 run(words, checkout)
