@@ -4,7 +4,7 @@ use super::agent::Handling;
 use super::agents::{AgentState, Agents, Task};
 use super::discs::{Activity, Vector};
 use super::motion::offset_of;
-use super::{AgentId, Motion, Movement, Pose, Status};
+use super::{AgentId, Motion, Movement, Occupant, Pose, Status};
 use crate::base::space::Place;
 use crate::navigation::graph::LinkId;
 use crate::navigation::search::{Goal, Used, Walker};
@@ -74,6 +74,12 @@ impl<'a> AgentView<'a> {
     /// Where it has been told to go, until it arrives.
     pub fn goal(&self) -> Option<&'a Goal> {
         if let Task::Go(goal) = &self.state().task { Some(goal) } else { None }
+    }
+
+    /// Whom it has been told to follow. It is for the viewer of the same release, and may change.
+    #[doc(hidden)]
+    pub fn followed(&self) -> Option<Occupant> {
+        if let Task::Follow(follow) = &self.state().task { Some(follow.target) } else { None }
     }
 
     /// Its profile and keys.

@@ -122,6 +122,20 @@ impl Patch {
         chunk
     }
 
+    /// The triangles of a mesh that touch the patch, in voxel columns and height steps.
+    ///
+    /// It is for the viewer of the same release, and may change.
+    #[doc(hidden)]
+    pub fn triangles(&self) -> impl Iterator<Item = ([[f64; 3]; 3], MaterialId)> {
+        self.faces.list.iter().map(|face| (face.triangle(1.0), face.material))
+    }
+
+    /// Whether those triangles describe a column. If not, only its spans do.
+    #[doc(hidden)]
+    pub fn has_triangles_at(&self, column: [i32; 2]) -> bool {
+        !self.faces.list.is_empty() && !self.faces.is_edited(column)
+    }
+
     /// Whether its faces describe every column.
     pub(crate) fn is_wholly_drawn(&self) -> bool {
         !self.faces.has_edits() && (self.is_empty() || !self.faces.list.is_empty())

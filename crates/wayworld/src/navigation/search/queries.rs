@@ -1,5 +1,7 @@
 //! Every query of a [`View`], with its contract. Each algorithm has a module of its own.
 
+use std::sync::Arc;
+
 use super::batch::RouteBatch;
 use super::check::{IllegalStep, move_cost};
 use super::debug::{InspectedNode, inspect};
@@ -20,9 +22,10 @@ use super::{counts, ray};
 use crate::Result;
 use crate::base::space::hash::{mix, mix_at};
 use crate::base::space::{Column, Location, Place, RegionKey};
-use crate::level::terrain::Area;
+use crate::level::terrain::{Area, Terrain};
+use crate::navigation::bake::BodyId;
 use crate::navigation::graph::{CELLS, FLAG_MARGIN, Link, Volume};
-use crate::navigation::tables::{Cost, Lookup, Node};
+use crate::navigation::tables::{Cost, Lookup, Node, ProfileId};
 
 impl View {
     /// Finds a path through loaded land, and writes its corners to `path`. The walker can go
@@ -486,6 +489,20 @@ impl View {
             let own = at.cluster.gates.iter().filter(|gate| usize::from(gate.portal) == portal);
             gates.extend(own.map(|gate| [at.place(), gate.there]));
         })
+    }
+
+    /// A walker for each of the world's profiles, with its body. It is for the viewer too.
+    #[doc(hidden)]
+    pub fn inspect_walkers(&self) -> impl Iterator<Item = (Walker, BodyId)> {
+        (0..=u8::MAX).zip(&self.tables).map(|(index, tables)| {
+            (Walker::new(ProfileId(index, self.mark)), BodyId(tables.rules.body as u8))
+        })
+    }
+
+    /// A snapshot of the level with its edits and parts, for the viewer's threads to read.
+    #[doc(hidden)]
+    pub fn inspect_terrain(&self) -> Arc<dyn Terrain> {
+        Arc::new(self.terrain.clone())
     }
 
     /// Answers every request, on the threads of rayon's current pool if the `threads` feature is
