@@ -571,6 +571,8 @@ typedef enum {
   WW_REFUSAL_NO_SUBJECT,
   // The payload is missing, of the wrong type or out of range.
   WW_REFUSAL_PAYLOAD,
+  // It came from another machine, and only the local player and scripts may pause everyone.
+  WW_REFUSAL_REMOTE,
   WW_REFUSAL_FORCE_32_BITS = 0x7fffffff
 } WwRefusal;
 
@@ -1569,7 +1571,8 @@ typedef struct {
   WwPlace from;
   // Where it ends.
   WwPlace to;
-  // In cells: 1 by default.
+  // In cells. With -1, the default, a ladder costs twice its length, a teleport 1, and any other
+  // kind its length.
   double cost;
   // It is for profiles that may use one of these layers: all by default.
   uint32_t layers;
@@ -1698,7 +1701,7 @@ typedef struct {
   WwWalker walker;
   // For the kinds of goal that have one.
   double range;
-  // What `ww_search_find_best` adds to its cost, in cells. It may be negative.
+  // What `ww_search_find_best` adds to its cost, in world units. It may be negative.
   double score;
   // What kind of goal it has.
   WwGoalKind kind;
@@ -1913,25 +1916,25 @@ typedef struct {
 } WwBakeInfo;
 #endif
 
-// The size and reach of a walker, in world units. The defaults suit voxels. `ww_level_body` gives
-// those that suit a level, such as a human in metres on a mesh.
+// The size and reach of a walker, in world units. Each number is -1 by default, which takes that
+// of the level's own body: see `ww_level_body`.
 typedef struct {
   uint32_t size;
-  // The room that it needs above a floor: 2 by default.
+  // The room that it needs above a floor.
   double height;
-  // The room that it needs around a node's centre: 0 by default.
+  // The room that it needs around a node's centre.
   double radius;
-  // The most that a short step may rise: 1 by default.
+  // The most that a short step may rise.
   double climb;
-  // The most that a short step may fall: 3 by default.
+  // The most that a short step may fall.
   double drop;
-  // The steepest surface that it stands on, in degrees: any by default.
+  // The steepest surface that it stands on, in degrees.
   double slope;
-  // The widest gap that it jumps, from lip to lip: none by default.
+  // The widest gap that it jumps, from lip to lip.
   double jump;
-  // The highest that it jumps up: no more than `climb` by default.
+  // The highest that it jumps up. It steps up as high as `climb` in any case.
   double jump_height;
-  // The deepest water that it wades through: none by default.
+  // The deepest water that it wades through.
   double wade;
   // Whether it swims in deeper water.
   bool swim;
@@ -2804,7 +2807,7 @@ WwStatus ww_world_note_action(WwWorld world, WwCharacterId character);
 // Optional: `character`.
 WwStatus ww_world_set_controlled(WwWorld world, WwCharacterId character);
 
-// Sets who is shown, if anyone, in a block from `ww_builder_add_character_slots`. No save holds it.
+// Sets who is shown, if anyone, in a block from `ww_builder_add_character_slots`.
 // Optional: `character`.
 WwStatus ww_world_show_character(WwWorld world, const char *prefix, WwCharacterId character);
 
@@ -4094,26 +4097,26 @@ WwStatus ww_search_is_line_clear(WwSearch search,
                                  WwVector to,
                                  bool *is_clear);
 
-// The spot within `cost` cells of walking that is farthest from the nearest threat, unless the
-// walker can't stand at the start. The way there is its last route.
+// The spot within a walk of `distance` world units that is farthest from the nearest threat,
+// unless the walker can't stand at the start. The way there is its last route.
 // Optional: `walker`.
 WwStatus ww_search_flee(WwSearch search,
                         WwVector from,
                         const WwVector *threats,
                         size_t threats_count,
-                        double cost,
+                        double distance,
                         WwWalker walker,
                         WwVector *end,
                         bool *found);
 
-// The cheapest spot within `cost` cells on which no threat can see the walker, if any. The way
+// The cheapest spot within `distance` on which no threat can see the walker, if any. The way
 // there is its last route.
 // Optional: `walker`.
 WwStatus ww_search_hide(WwSearch search,
                         WwVector from,
                         const WwVector *threats,
                         size_t threats_count,
-                        double cost,
+                        double distance,
                         WwWalker walker,
                         WwVector *end,
                         bool *found);
@@ -4345,9 +4348,12 @@ WwStatus ww_builder_join_shards(const char *folder, uint32_t shards, uint32_t gr
 // Gives a `WwBody` of `size` bytes its defaults.
 void ww_body_init(WwBody *defaults, size_t size);
 
-// The body that it is baked for by default, to start one's own from: on a mesh or a scene a human
-// of height 1.8, radius 0.3, climb 0.45, drop 1 and slope 45, and in Minecraft the player.
-WwStatus ww_level_body(WwLevel level, WwBody *body, size_t size);
+// The body that it is baked for by default. On a mesh or a scene that is a human of height 1.8,
+// radius 0.3, climb 0.45, drop 1 and slope 45, and in Minecraft the player. Elsewhere it has height 2,
+// radius 0, climb 1 and drop 3, and stands on any slope.
+WwStatus ww_level_body(WwLevel level,
+                       WwBody *body,
+                       size_t size);
 
 // A builder for a level. One that is no pack is baked a region at a time, as it is needed.
 // Optional: `settings`.

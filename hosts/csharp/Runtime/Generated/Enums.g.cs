@@ -515,6 +515,9 @@ namespace Wayworld
         NoSubject,
         /// <summary>The payload is missing, of the wrong type or out of range.</summary>
         Payload,
+        /// <summary>It came from another machine, and only the local player and scripts may pause
+        /// everyone.</summary>
+        Remote,
     }
 
     /// <summary>Whom a door lets in.</summary>

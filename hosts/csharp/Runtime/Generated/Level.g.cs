@@ -12,9 +12,10 @@ namespace Wayworld
         internal Level(ulong serial) => Serial = serial;
         private protected override Status Destroy() => Native.ww_level_destroy(Serial);
 
-        /// <summary>The body that it is baked for by default, to start one's own from: on a mesh or
-        /// a scene a human of height 1.8, radius 0.3, climb 0.45, drop 1 and slope 45, and in
-        /// Minecraft the player.</summary>
+        /// <summary>The body that it is baked for by default. On a mesh or a scene that is a human
+        /// of height 1.8, radius 0.3, climb 0.45, drop 1 and slope 45, and in Minecraft the player.
+        /// Elsewhere it has height 2, radius 0, climb 1 and drop 3, and stands on any
+        /// slope.</summary>
         public Body Body()
         {
             Body result;

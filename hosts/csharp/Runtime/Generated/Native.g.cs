@@ -596,9 +596,9 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_search_is_line_clear(ulong search, Vector from, Vector to, byte* isClear);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Status ww_search_flee(ulong search, Vector from, Vector* threats, nuint threatsCount, double cost, Walker walker, Vector* end, byte* found);
+        internal static extern Status ww_search_flee(ulong search, Vector from, Vector* threats, nuint threatsCount, double distance, Walker walker, Vector* end, byte* found);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Status ww_search_hide(ulong search, Vector from, Vector* threats, nuint threatsCount, double cost, Walker walker, Vector* end, byte* found);
+        internal static extern Status ww_search_hide(ulong search, Vector from, Vector* threats, nuint threatsCount, double distance, Walker walker, Vector* end, byte* found);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_search_find_best(ulong search, Query* options, nuint optionsCount, uint* best, byte* found);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]

@@ -498,27 +498,27 @@ namespace Wayworld
             return result != 0;
         }
 
-        /// <summary>The spot within <c>cost</c> cells of walking that is farthest from the nearest
-        /// threat, unless the walker can't stand at the start. The way there is its last
+        /// <summary>The spot within a walk of <c>distance</c> world units that is farthest from the
+        /// nearest threat, unless the walker can't stand at the start. The way there is its last
         /// route.</summary>
-        public Vector? Flee(Vector from, ReadOnlySpan<Vector> threats, double cost, Walker walker = default)
+        public Vector? Flee(Vector from, ReadOnlySpan<Vector> threats, double distance, Walker walker = default)
         {
             Vector result;
             byte found;
             fixed (Vector* threatsPinned = &Calls.First(threats))
-                Calls.Check(Native.ww_search_flee(Serial, from, threatsPinned, (nuint)threats.Length, cost, walker, &result, &found));
+                Calls.Check(Native.ww_search_flee(Serial, from, threatsPinned, (nuint)threats.Length, distance, walker, &result, &found));
             GC.KeepAlive(this);
             return found != 0 ? result : default(Vector?);
         }
 
-        /// <summary>The cheapest spot within <c>cost</c> cells on which no threat can see the
-        /// walker, if any. The way there is its last route.</summary>
-        public Vector? Hide(Vector from, ReadOnlySpan<Vector> threats, double cost, Walker walker = default)
+        /// <summary>The cheapest spot within <c>distance</c> on which no threat can see the walker,
+        /// if any. The way there is its last route.</summary>
+        public Vector? Hide(Vector from, ReadOnlySpan<Vector> threats, double distance, Walker walker = default)
         {
             Vector result;
             byte found;
             fixed (Vector* threatsPinned = &Calls.First(threats))
-                Calls.Check(Native.ww_search_hide(Serial, from, threatsPinned, (nuint)threats.Length, cost, walker, &result, &found));
+                Calls.Check(Native.ww_search_hide(Serial, from, threatsPinned, (nuint)threats.Length, distance, walker, &result, &found));
             GC.KeepAlive(this);
             return found != 0 ? result : default(Vector?);
         }

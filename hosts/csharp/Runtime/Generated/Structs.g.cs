@@ -1930,7 +1930,8 @@ namespace Wayworld
             set { if (RawSize == 0) this = Default; _to = value; }
         }
         private double _cost;
-        /// <summary>In cells: 1 by default.</summary>
+        /// <summary>In cells. With -1, the default, a ladder costs twice its length, a teleport 1,
+        /// and any other kind its length.</summary>
         public double Cost
         {
             readonly get => (RawSize == 0 ? Default._cost : _cost);
@@ -2255,7 +2256,7 @@ namespace Wayworld
         public Walker Walker;
         /// <summary>For the kinds of goal that have one.</summary>
         public double Range;
-        /// <summary>What <c>Search.FindBest</c> adds to its cost, in cells. It may be
+        /// <summary>What <c>Search.FindBest</c> adds to its cost, in world units. It may be
         /// negative.</summary>
         public double Score;
         /// <summary>What kind of goal it has.</summary>
@@ -2550,64 +2551,64 @@ namespace Wayworld
         public uint Reused;
     }
 
-    /// <summary>The size and reach of a walker, in world units. The defaults suit voxels.
-    /// <c>Level.Body</c> gives those that suit a level, such as a human in metres on a
-    /// mesh.</summary>
+    /// <summary>The size and reach of a walker, in world units. Each number is -1 by default,
+    /// which takes that of the level's own body: see <c>Level.Body</c>.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct Body
     {
         internal uint RawSize;
         private double _height;
-        /// <summary>The room that it needs above a floor: 2 by default.</summary>
+        /// <summary>The room that it needs above a floor.</summary>
         public double Height
         {
             readonly get => (RawSize == 0 ? Default._height : _height);
             set { if (RawSize == 0) this = Default; _height = value; }
         }
         private double _radius;
-        /// <summary>The room that it needs around a node's centre: 0 by default.</summary>
+        /// <summary>The room that it needs around a node's centre.</summary>
         public double Radius
         {
             readonly get => (RawSize == 0 ? Default._radius : _radius);
             set { if (RawSize == 0) this = Default; _radius = value; }
         }
         private double _climb;
-        /// <summary>The most that a short step may rise: 1 by default.</summary>
+        /// <summary>The most that a short step may rise.</summary>
         public double Climb
         {
             readonly get => (RawSize == 0 ? Default._climb : _climb);
             set { if (RawSize == 0) this = Default; _climb = value; }
         }
         private double _drop;
-        /// <summary>The most that a short step may fall: 3 by default.</summary>
+        /// <summary>The most that a short step may fall.</summary>
         public double Drop
         {
             readonly get => (RawSize == 0 ? Default._drop : _drop);
             set { if (RawSize == 0) this = Default; _drop = value; }
         }
         private double _slope;
-        /// <summary>The steepest surface that it stands on, in degrees: any by default.</summary>
+        /// <summary>The steepest surface that it stands on, in degrees.</summary>
         public double Slope
         {
             readonly get => (RawSize == 0 ? Default._slope : _slope);
             set { if (RawSize == 0) this = Default; _slope = value; }
         }
         private double _jump;
-        /// <summary>The widest gap that it jumps, from lip to lip: none by default.</summary>
+        /// <summary>The widest gap that it jumps, from lip to lip.</summary>
         public double Jump
         {
             readonly get => (RawSize == 0 ? Default._jump : _jump);
             set { if (RawSize == 0) this = Default; _jump = value; }
         }
         private double _jumpHeight;
-        /// <summary>The highest that it jumps up: no more than <c>Climb</c> by default.</summary>
+        /// <summary>The highest that it jumps up. It steps up as high as <c>Climb</c> in any
+        /// case.</summary>
         public double JumpHeight
         {
             readonly get => (RawSize == 0 ? Default._jumpHeight : _jumpHeight);
             set { if (RawSize == 0) this = Default; _jumpHeight = value; }
         }
         private double _wade;
-        /// <summary>The deepest water that it wades through: none by default.</summary>
+        /// <summary>The deepest water that it wades through.</summary>
         public double Wade
         {
             readonly get => (RawSize == 0 ? Default._wade : _wade);

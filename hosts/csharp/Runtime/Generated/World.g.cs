@@ -688,8 +688,8 @@ namespace Wayworld
             GC.KeepAlive(this);
         }
 
-        /// <summary>Sets who is shown, if anyone, in a block from <c>Builder.AddCharacterSlots</c>.
-        /// No save holds it.</summary>
+        /// <summary>Sets who is shown, if anyone, in a block from
+        /// <c>Builder.AddCharacterSlots</c>.</summary>
         public void ShowCharacter(string prefix, CharacterId character = default)
         {
             fixed (byte* prefixPinned = Calls.Utf8(prefix))

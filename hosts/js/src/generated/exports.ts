@@ -292,8 +292,8 @@ export interface Exports {
   ww_world_floor_height(world: bigint, position: number, walker: number, height: number, found: number): number;
   ww_search_can_see(search: bigint, from: number, to: number, walker: number, isClear: number): number;
   ww_search_is_line_clear(search: bigint, from: number, to: number, isClear: number): number;
-  ww_search_flee(search: bigint, from: number, threats: number, threatsCount: number, cost: number, walker: number, end: number, found: number): number;
-  ww_search_hide(search: bigint, from: number, threats: number, threatsCount: number, cost: number, walker: number, end: number, found: number): number;
+  ww_search_flee(search: bigint, from: number, threats: number, threatsCount: number, distance: number, walker: number, end: number, found: number): number;
+  ww_search_hide(search: bigint, from: number, threats: number, threatsCount: number, distance: number, walker: number, end: number, found: number): number;
   ww_search_find_best(search: bigint, options: number, optionsCount: number, best: number, found: number): number;
   ww_search_travel_time(search: bigint, speed: number, seconds: number): number;
   ww_request_init(defaults: number, size: number): void;

@@ -133,7 +133,7 @@ export function readFault(at: number): t.Fault {
   return namesFault[m.readU32(at)];
 }
 
-export const namesRefusal: readonly t.Refusal[] = ["none", "cooldown", "stamina", "mana", "dead", "blocked", "paused", "automated", "scripted", "noTarget", "noSubject", "payload"];
+export const namesRefusal: readonly t.Refusal[] = ["none", "cooldown", "stamina", "mana", "dead", "blocked", "paused", "automated", "scripted", "noTarget", "noSubject", "payload", "remote"];
 export function readRefusal(at: number): t.Refusal {
   return namesRefusal[m.readU32(at)];
 }

@@ -12,9 +12,9 @@ const destroy = (handle: bigint) => m.wasm.ww_level_destroy(handle);
 /** What a world is baked from, or a pack that has been baked. Builders copy it as it is then. */
 export class LevelBase extends NativeObject {
   /**
-   * The body that it is baked for by default, to start one's own from: on a mesh or a scene a
-   * human of height 1.8, radius 0.3, climb 0.45, drop 1 and slope 45, and in Minecraft the
-   * player.
+   * The body that it is baked for by default. On a mesh or a scene that is a human of height
+   * 1.8, radius 0.3, climb 0.45, drop 1 and slope 45, and in Minecraft the player. Elsewhere
+   * it has height 2, radius 0, climb 1 and drop 3, and stands on any slope.
    */
   body(): t.Body {
     m.begin();

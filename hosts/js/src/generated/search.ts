@@ -241,26 +241,26 @@ export class Search extends NativeObject {
   }
 
   /**
-   * The spot within `cost` cells of walking that is farthest from the nearest threat, unless
-   * the walker can't stand at the start. The way there is its last route.
+   * The spot within a walk of `distance` world units that is farthest from the nearest threat,
+   * unless the walker can't stand at the start. The way there is its last route.
    */
-  flee(from: t.Vector, threats: readonly t.Vector[], cost: number, walker?: t.Walker): t.Vector | undefined {
+  flee(from: t.Vector, threats: readonly t.Vector[], distance: number, walker?: t.Walker): t.Vector | undefined {
     m.begin();
     const result = m.take(24);
     const found = m.take(1);
-    m.call(() => m.wasm.ww_search_flee(this.handle, m.pass(from, 24, l.writeVector), m.passList(threats, 24, l.writeVector), threats.length, m.asF64(cost), walker === undefined ? m.take(16) : m.pass(walker, 16, l.writeWalker), result, found));
+    m.call(() => m.wasm.ww_search_flee(this.handle, m.pass(from, 24, l.writeVector), m.passList(threats, 24, l.writeVector), threats.length, m.asF64(distance), walker === undefined ? m.take(16) : m.pass(walker, 16, l.writeWalker), result, found));
     return m.readBool(found) ? l.readVector(result) : undefined;
   }
 
   /**
-   * The cheapest spot within `cost` cells on which no threat can see the walker, if any. The
-   * way there is its last route.
+   * The cheapest spot within `distance` on which no threat can see the walker, if any. The way
+   * there is its last route.
    */
-  hide(from: t.Vector, threats: readonly t.Vector[], cost: number, walker?: t.Walker): t.Vector | undefined {
+  hide(from: t.Vector, threats: readonly t.Vector[], distance: number, walker?: t.Walker): t.Vector | undefined {
     m.begin();
     const result = m.take(24);
     const found = m.take(1);
-    m.call(() => m.wasm.ww_search_hide(this.handle, m.pass(from, 24, l.writeVector), m.passList(threats, 24, l.writeVector), threats.length, m.asF64(cost), walker === undefined ? m.take(16) : m.pass(walker, 16, l.writeWalker), result, found));
+    m.call(() => m.wasm.ww_search_hide(this.handle, m.pass(from, 24, l.writeVector), m.passList(threats, 24, l.writeVector), threats.length, m.asF64(distance), walker === undefined ? m.take(16) : m.pass(walker, 16, l.writeWalker), result, found));
     return m.readBool(found) ? l.readVector(result) : undefined;
   }
 

@@ -512,7 +512,9 @@ export type Refusal =
   /** The subject doesn't exist, or none was named and no character is controlled. */
   | "noSubject"
   /** The payload is missing, of the wrong type or out of range. */
-  | "payload";
+  | "payload"
+  /** It came from another machine, and only the local player and scripts may pause everyone. */
+  | "remote";
 
 /** Whom a door lets in. */
 export type DoorState =
@@ -1391,7 +1393,10 @@ export interface Link {
   from: Place;
   /** Where it ends. */
   to: Place;
-  /** In cells: 1 by default. */
+  /**
+   * In cells. With -1, the default, a ladder costs twice its length, a teleport 1, and any
+   * other kind its length.
+   */
   cost: number;
   /** It is for profiles that may use one of these layers: all by default. */
   layers: number;
@@ -1484,7 +1489,7 @@ export interface Query {
   walker?: Walker;
   /** For the kinds of goal that have one. */
   range?: number;
-  /** What `Search.findBest` adds to its cost, in cells. It may be negative. */
+  /** What `Search.findBest` adds to its cost, in world units. It may be negative. */
   score?: number;
   /** What kind of goal it has. */
   kind?: GoalKind;
@@ -1682,25 +1687,25 @@ export interface BakeInfo {
 }
 
 /**
- * The size and reach of a walker, in world units. The defaults suit voxels. `Level.body`
- * gives those that suit a level, such as a human in metres on a mesh.
+ * The size and reach of a walker, in world units. Each number is -1 by default, which takes
+ * that of the level's own body: see `Level.body`.
  */
 export interface Body {
-  /** The room that it needs above a floor: 2 by default. */
+  /** The room that it needs above a floor. */
   height: number;
-  /** The room that it needs around a node's centre: 0 by default. */
+  /** The room that it needs around a node's centre. */
   radius: number;
-  /** The most that a short step may rise: 1 by default. */
+  /** The most that a short step may rise. */
   climb: number;
-  /** The most that a short step may fall: 3 by default. */
+  /** The most that a short step may fall. */
   drop: number;
-  /** The steepest surface that it stands on, in degrees: any by default. */
+  /** The steepest surface that it stands on, in degrees. */
   slope: number;
-  /** The widest gap that it jumps, from lip to lip: none by default. */
+  /** The widest gap that it jumps, from lip to lip. */
   jump: number;
-  /** The highest that it jumps up: no more than `climb` by default. */
+  /** The highest that it jumps up. It steps up as high as `climb` in any case. */
   jumpHeight: number;
-  /** The deepest water that it wades through: none by default. */
+  /** The deepest water that it wades through. */
   wade: number;
   /** Whether it swims in deeper water. */
   swim: boolean;

@@ -386,10 +386,7 @@ export class WorldBase extends NativeObject {
     m.call(() => m.wasm.ww_world_set_controlled(this.handle, m.asU64(character ?? 0n)));
   }
 
-  /**
-   * Sets who is shown, if anyone, in a block from `Builder.addCharacterSlots`. No save holds
-   * it.
-   */
+  /** Sets who is shown, if anyone, in a block from `Builder.addCharacterSlots`. */
   showCharacter(prefix: string, character?: t.CharacterId): void {
     m.begin();
     m.call(() => m.wasm.ww_world_show_character(this.handle, m.passText(prefix), m.asU64(character ?? 0n)));
