@@ -71,6 +71,9 @@ mod links;
 mod meaning;
 mod object;
 mod outline;
+#[cfg(feature = "heightmap")]
+#[doc(hidden)]
+pub mod pictures;
 mod plane;
 mod project;
 mod tileset;
