@@ -81,7 +81,7 @@ impl WorldName {
     }
 
     /// `None` if the name is that of a level.
-    fn open_pack(&self) -> Result<Option<Pack>> {
+    pub(crate) fn open_pack(&self) -> Result<Option<Pack>> {
         let pack = match (as_url(&self.name), pack_folder(&self.name)) {
             (Some(url), _) => Pack::open(Http::new(url)?)?,
             (None, Some(folder)) => Pack::open(Folder::new(folder))?,

@@ -37,6 +37,12 @@ impl Frame {
         self.set(key, array);
     }
 
+    pub(crate) fn set_if_new(&mut self, key: &str, value: Value, last: &mut LastSent) {
+        if last.is_new(&value) {
+            self.set(key, value);
+        }
+    }
+
     pub(crate) fn set_array_if_new(&mut self, key: &str, bytes: &[u8], last: &mut LastSent) {
         if last.is_new(bytes) {
             self.set_array(key, bytes);
@@ -51,7 +57,7 @@ impl Frame {
 }
 
 /// Rows of 32-bit floats, as bytes.
-#[derive(Default)]
+#[derive(Default, Hash)]
 pub(crate) struct Floats(pub(crate) Vec<u8>);
 
 impl Floats {

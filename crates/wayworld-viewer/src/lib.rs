@@ -14,7 +14,9 @@
 //! # Ok::<(), wayworld::Error>(())
 //! ```
 
+mod background;
 mod frame;
+mod level;
 mod page;
 mod request;
 mod server;
@@ -23,42 +25,73 @@ mod space;
 mod tab;
 mod throttle;
 mod timing;
+mod why;
+mod words;
+mod workbench;
 
 use std::fmt;
 use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
+use tokio::runtime::Handle;
 use wayworld::bridge::Reader;
 use wayworld::character::CharacterChange;
 use wayworld::{Result, World};
 
+use self::background::Background;
+use self::level::Survey;
 pub use self::page::page_error;
 use self::server::Server;
 pub use self::settings::ViewerSettings;
 use self::space::PageSpace;
-use self::tab::{Tab, TickContext};
+use self::tab::{Editions, Tab, TickContext};
 use self::timing::TickTimes;
+#[doc(hidden)]
+pub use self::workbench::{TileArt, Workbench};
 
 /// The time for meshes and map tiles in one tick, shared among all tabs.
 const STREAMING_BUDGET: Duration = Duration::from_millis(6);
 
-/// A web server that shows one world. Its thread only moves bytes: the world is read and changed
-/// in [`tick`](Self::tick) or [`serve`](Self::serve), which never wait for a browser.
+/// A web server that shows one world. The world is changed only in [`tick`](Self::tick) or
+/// [`serve`](Self::serve), which never wait for a browser. Long jobs read snapshots of it, on the
+/// server's own threads.
 pub struct Viewer {
     settings: ViewerSettings,
-    server: Server,
     tabs: Vec<Tab>,
     /// `None` until the first tab connects.
     attachment: Option<Attachment>,
+    workbench: Workbench,
     timing: TickTimes,
     /// A tab has unpaused the world for one tick.
     is_stepping: bool,
+    /// It comes last, so that the jobs have been told to stop when it waits for them.
+    server: Server,
 }
 
 /// What the viewer takes from the world once, and all tabs share.
 struct Attachment {
     reader: Reader,
     space: PageSpace,
+    surveying: Background<Survey>,
+    /// Tabs wait for it.
+    survey: Option<Survey>,
+    editions: Editions,
+}
+
+impl Attachment {
+    fn new(world: &mut World, settings: &ViewerSettings, threads: &Handle) -> Self {
+        let (space, terrain) =
+            (PageSpace::new(world, settings.start), world.view().inspect_terrain());
+        let mut surveying = Background::default();
+        surveying.start(threads, move |is_wanted| Ok(Survey::new(&*terrain, &space, is_wanted)));
+        Self {
+            reader: world.reader(),
+            space,
+            surveying,
+            survey: None,
+            editions: Editions::default(),
+        }
+    }
 }
 
 impl Viewer {
@@ -68,8 +101,8 @@ impl Viewer {
     /// The address is taken, or is not one of this machine's.
     pub fn start(settings: &ViewerSettings) -> Result<Self> {
         let (server, settings) = (Server::start(settings)?, settings.clone());
-        let (tabs, attachment, timing, is_stepping) = Default::default();
-        Ok(Self { settings, server, tabs, attachment, timing, is_stepping })
+        let (tabs, attachment, workbench, timing, is_stepping) = Default::default();
+        Ok(Self { settings, tabs, attachment, workbench, timing, is_stepping, server })
     }
 
     /// The address and port that the server listens on.
@@ -98,29 +131,54 @@ impl Viewer {
             let _ = world.change_characters(CharacterChange::SetPaused(true));
         }
         self.tabs.extend(self.server.new_connections().map(Tab::new));
-        self.tabs.extract_if(.., |tab| tab.is_gone()).for_each(|tab| tab.close(world));
+        self.tabs.extract_if(.., |tab| tab.is_gone()).for_each(|mut tab| tab.leave(world));
         if !self.tabs.is_empty() {
-            let Attachment { reader, space } = self.attachment.get_or_insert_with(|| Attachment {
-                reader: world.reader(),
-                space: PageSpace::new(world, self.settings.start),
-            });
-            reader.update();
-            let mut context = TickContext {
-                title: &self.settings.title,
-                reader,
-                space: *space,
-                timing: &self.timing,
-                budget: STREAMING_BUDGET / self.tabs.len() as u32,
-                is_stepping: &mut self.is_stepping,
-            };
-            self.tabs.iter_mut().for_each(|tab| tab.serve(world, &mut context));
+            self.serve_tabs(world);
         }
         self.timing.record_viewer(started.elapsed());
     }
 
+    fn serve_tabs(&mut self, world: &mut World) {
+        let (settings, threads) = (&self.settings, self.server.threads());
+        let Attachment { reader, space, surveying, survey, editions } =
+            self.attachment.get_or_insert_with(|| Attachment::new(world, settings, threads));
+        *survey = surveying.poll().map(Result::unwrap_or_default).or(survey.take());
+        let Some(survey) = survey else { return };
+        reader.update();
+        editions.update(world);
+        let mut context = TickContext {
+            title: &settings.title,
+            has_start: settings.start.is_some(),
+            reader,
+            space: *space,
+            survey,
+            editions,
+            workbench: &mut self.workbench,
+            threads,
+            timing: &self.timing,
+            budget: STREAMING_BUDGET / self.tabs.len() as u32,
+            is_stepping: &mut self.is_stepping,
+        };
+        self.tabs.iter_mut().for_each(|tab| tab.serve(world, &mut context));
+    }
+
     /// Stops the server, and takes its cameras out of the world. Dropping it leaves them there.
-    pub fn detach(self, world: &mut World) {
-        self.tabs.into_iter().for_each(|tab| tab.close(world));
+    pub fn detach(mut self, world: &mut World) {
+        self.leave(world);
+    }
+
+    /// Takes the cameras out of the world, and keeps the tabs open for the next world that is
+    /// served. It is for `wayworld view` of the same release, and may change.
+    #[doc(hidden)]
+    pub fn leave(&mut self, world: &mut World) {
+        self.tabs.iter_mut().for_each(|tab| tab.leave(world));
+        self.attachment = None;
+    }
+
+    /// It is for `wayworld view` too.
+    #[doc(hidden)]
+    pub fn workbench(&mut self) -> &mut Workbench {
+        &mut self.workbench
     }
 }
 

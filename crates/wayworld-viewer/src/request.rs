@@ -1,8 +1,9 @@
 //! What the page sends, as JSON. `web/src/protocol.ts` has the same types.
 
 use serde::Deserialize;
+use wayworld::bake::Body;
 use wayworld::bridge::Command;
-use wayworld::graph::DoorId;
+use wayworld::graph::{DoorId, ObstacleId};
 use wayworld::scatter::InstanceId;
 
 /// A point in the page's coordinates: voxels from the page's origin.
@@ -14,11 +15,19 @@ pub(crate) enum PageRequest {
     /// The page has read a frame.
     Read,
     Look(Look),
-    /// Asks for the height of the ground at a point `[x, z]`, or else where the camera starts.
+    /// Asks where the ground is at a point `[x, z]`, or else where the hero is.
     Jump {
         to: Option<[f64; 2]>,
     },
-    Overlays(OverlayChoice),
+    /// Chooses the overlays, and by name the body that they, routes and new agents are for.
+    Overlays {
+        wanted: OverlayChoice,
+        body: String,
+    },
+    /// Chooses the agent to describe, by its index.
+    Select {
+        agent: Option<usize>,
+    },
     /// Shows the route from the first point to the second, or stops showing one.
     Route {
         ends: Option<[PagePoint; 2]>,
@@ -37,16 +46,27 @@ pub(crate) enum PageRequest {
     Move {
         to: PagePoint,
     },
-    /// `along_x` says which way the door runs if no walls decide that.
-    PlaceDoor {
+    /// Asks where a click would place a door.
+    HoverDoor(DoorClick),
+    /// Places a door, or swings or removes the one that is there.
+    Door {
+        click: DoorClick,
+        removes: bool,
+    },
+    /// Swings or removes a door.
+    UseDoor {
+        id: DoorId,
+        removes: bool,
+    },
+    AddObstacle {
         at: PagePoint,
-        along_x: bool,
     },
-    ToggleDoor {
-        id: DoorId,
+    MoveObstacle {
+        id: ObstacleId,
+        to: PagePoint,
     },
-    RemoveDoor {
-        id: DoorId,
+    RemoveObstacle {
+        id: ObstacleId,
     },
     /// Fills the voxels between two points with a material, of which 0 is air.
     Edit {
@@ -57,12 +77,31 @@ pub(crate) enum PageRequest {
     Fell {
         id: InstanceId,
     },
+    /// Asks for a bake with this body in place of its namesake, or else with the level's own bodies.
+    Bake {
+        body: Option<Body>,
+    },
     /// Runs a paused world for one tick.
     Step,
     /// Passes a command to the UI bridge.
     Command {
         command: Command,
     },
+}
+
+impl PageRequest {
+    /// Whether the user waits to see its effect.
+    pub(crate) fn is_click(&self) -> bool {
+        !matches!(self, Self::Read | Self::Look(_) | Self::HoverDoor(_) | Self::Command { .. })
+    }
+}
+
+/// A point of the floor under the door tool.
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub(crate) struct DoorClick {
+    pub(crate) at: PagePoint,
+    /// Which way a new door runs if no walls decide that.
+    pub(crate) along_x: bool,
 }
 
 /// The page's camera, which decides what the page is sent.
@@ -83,10 +122,14 @@ pub(crate) struct Look {
 }
 
 impl Look {
+    /// How far it sees, in voxels.
+    pub(crate) fn reach(&self) -> f64 {
+        f64::from(self.radius) * 16.0
+    }
+
     /// Whether a point is within the camera's radius and a margin, as seen from above.
     pub(crate) fn reaches(&self, [x, _, z]: PagePoint) -> bool {
-        let (x, z, reach) =
-            (x - self.focus[0], z - self.focus[2], f64::from(self.radius + 2) * 16.0);
+        let (x, z, reach) = (x - self.focus[0], z - self.focus[2], self.reach() + 32.0);
         x * x + z * z <= reach * reach
     }
 }
@@ -94,7 +137,11 @@ impl Look {
 /// Which overlays are switched on.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 pub(crate) struct OverlayChoice {
-    pub(crate) nodes: bool,
+    /// The walkable surface, with its islands.
+    pub(crate) surface: bool,
+    pub(crate) links: bool,
+    pub(crate) paths: bool,
+    pub(crate) lattice: bool,
     pub(crate) portals: bool,
     pub(crate) flow: bool,
     pub(crate) occupancy: bool,

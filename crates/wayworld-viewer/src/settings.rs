@@ -51,8 +51,8 @@ impl ViewerSettings {
         Self { title: title.into(), ..self }
     }
 
-    /// Sets the voxel column `[x, z]` that the camera starts at. The default is that of the
-    /// controlled character, or else the middle of the level.
+    /// Sets the voxel column `[x, z]` that the camera starts at. By default it frames the whole
+    /// level, or of a huge one the land round the controlled character.
     #[must_use]
     pub fn with_start(self, column: [i32; 2]) -> Self {
         Self { start: Some(column), ..self }

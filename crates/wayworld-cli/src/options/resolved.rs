@@ -11,7 +11,7 @@ use wayworld_import::ImportOptions;
 use super::format::LevelFormat;
 use super::import::ImportSetting;
 use super::part::PartFile;
-use super::setting::{BodyField, Setting, SourcedSetting};
+use super::setting::{BodyField, BodyScope, BodySwitch, Setting, SourcedSetting};
 use crate::error::invalid;
 
 #[derive(Clone)]
@@ -38,6 +38,20 @@ impl Options {
     /// For a recording, which must play although an earlier release let such options pass.
     pub(crate) fn allowing_ignored(self) -> Self {
         Self { refuses_ignored: false, ..self }
+    }
+
+    /// The same options, followed by those that make these bodies of their namesakes.
+    pub(crate) fn with_bodies(mut self, bodies: &[Body]) -> Self {
+        for body in bodies {
+            let fields = BodyField::ALL.map(|field| Setting::BodyField(field, field.get(body)));
+            let switches = BodySwitch::ALL.map(|it| Setting::BodySwitch(it, it.get(body)));
+            self.entries.extend(fields.into_iter().chain(switches).map(|setting| SourcedSetting {
+                setting,
+                scope: BodyScope::Named(body.name().into()),
+                origin: "the sliders".into(),
+            }));
+        }
+        self
     }
 
     /// The option file, and the files that options name.

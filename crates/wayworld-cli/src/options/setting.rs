@@ -161,7 +161,7 @@ impl BodyField {
         }
     }
 
-    fn get(self, body: &Body) -> f64 {
+    pub(super) fn get(self, body: &Body) -> f64 {
         match self {
             Self::Height => body.height(),
             Self::Radius => body.radius(),
@@ -190,7 +190,7 @@ impl BodySwitch {
         }
     }
 
-    fn get(self, body: &Body) -> bool {
+    pub(super) fn get(self, body: &Body) -> bool {
         match self {
             Self::Ladders => body.ladders(),
             Self::Swim => body.swim(),

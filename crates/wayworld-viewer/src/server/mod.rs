@@ -15,6 +15,7 @@ use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use axum::serve::ListenerExt;
+use tokio::runtime::Handle;
 use tokio::sync::{Semaphore, oneshot};
 use wayworld::{Error, Result};
 
@@ -24,6 +25,8 @@ use crate::page;
 use crate::settings::ViewerSettings;
 
 const MAX_TABS: usize = 8;
+/// The most threads that read the level and look for why there is no route.
+const BACKGROUND_THREADS: usize = 4;
 const MAX_MESSAGE_BYTES: usize = 4096;
 const CONTENT_POLICY: &str = "default-src 'self'; img-src 'self' data:; base-uri 'none'; \
                       form-action 'none'; frame-ancestors 'none'";
@@ -32,6 +35,7 @@ pub(crate) struct Server {
     address: SocketAddr,
     token: Option<Token>,
     arrivals: mpsc::Receiver<Connection>,
+    threads: Handle,
     /// Dropping this ends the thread.
     stop: Option<oneshot::Sender<()>>,
     thread: Option<JoinHandle<()>>,
@@ -54,7 +58,11 @@ impl Server {
         listener.set_nonblocking(true)?;
         let address = listener.local_addr()?;
         let token = (!address.ip().is_loopback()).then(Token::generate).transpose()?;
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .max_blocking_threads(BACKGROUND_THREADS)
+            .enable_all()
+            .build()?;
+        let threads = runtime.handle().clone();
         let listener = {
             let _context = runtime.enter();
             tokio::net::TcpListener::from_std(listener)?
@@ -75,11 +83,16 @@ impl Server {
             // Nothing is ever sent: this returns when the sender is dropped.
             let _ = runtime.block_on(stopped);
         })?;
-        Ok(Self { address, token, arrivals, stop: Some(stop), thread: Some(thread) })
+        Ok(Self { address, token, arrivals, threads, stop: Some(stop), thread: Some(thread) })
     }
 
     pub(crate) fn address(&self) -> SocketAddr {
         self.address
+    }
+
+    /// Spare threads for long jobs. Dropping the server waits for those that have begun.
+    pub(crate) fn threads(&self) -> &Handle {
+        &self.threads
     }
 
     pub(crate) fn url(&self) -> String {

@@ -15,7 +15,7 @@ use super::cutaway::Cutaway;
 use super::scenery::ChunkEncoder;
 use crate::frame::{Frame, LastSent};
 use crate::request::Look;
-use crate::space::PageSpace;
+use crate::space::{LevelKind, PageSpace};
 
 /// Chunks that a frame carries even if the tab's time is up.
 const MIN_CHUNKS_PER_FRAME: usize = 8;
@@ -36,9 +36,17 @@ pub(super) struct Chunks {
     encoder: ChunkEncoder,
     /// The draw set of a frozen camera.
     drawn: LastSent,
+    /// The page has the chunks of an earlier world, and this one is still loading its own.
+    is_catching_up: bool,
 }
 
 impl Chunks {
+    /// Has every chunk read again, from another world.
+    pub(super) fn outdate(&mut self) {
+        self.on_page.values_mut().for_each(|held| held.is_current = false);
+        (self.cutaway, self.is_catching_up) = (None, true);
+    }
+
     /// Marks the chunks that these events have put out of date.
     pub(super) fn note_events(&mut self, events: &[Event]) {
         let mut moved = HashSet::new();
@@ -107,10 +115,12 @@ impl Chunks {
             }
             written += 1;
         }
-        // What is out of date stays while a new cut loads, so that the land doesn't blink.
-        let is_cutting = self.cutaway.is_some() && streamer.stats().missing > 0;
+        // What is out of date stays while a new cut or world loads, so that the land doesn't blink.
+        let is_loading = streamer.stats().missing > 0;
+        self.is_catching_up &= is_loading || drawn.is_empty();
+        let keeps_stale = self.is_catching_up || self.cutaway.is_some() && is_loading;
         let unwanted = self.on_page.extract_if(|&key, held| {
-            !(listed.contains(&key) || is_near(key) && (held.is_current || is_cutting))
+            !(listed.contains(&key) || is_near(key) && (held.is_current || keeps_stale))
         });
         unwanted.for_each(|(key, _)| frame.push("dropped", space.corner(key).to_vec()));
         if self.drawn.is_new((look.frozen, look.frozen.then_some(drawn))) && look.frozen {
@@ -129,10 +139,11 @@ impl Chunks {
         deadline: Instant,
     ) -> Result<()> {
         let camera = space.camera(look);
-        if look.cut != self.cutaway.as_ref().map(Cutaway::height) {
+        // The page cuts any other kind of level by itself.
+        let cut = look.cut.filter(|_| space.kind == LevelKind::Voxels);
+        if cut != self.cutaway.as_ref().map(Cutaway::height) {
             self.on_page.values_mut().for_each(|held| held.is_current = false);
-            self.cutaway =
-                look.cut.map(|height| Cutaway::new(world, height, &camera)).transpose()?;
+            self.cutaway = cut.map(|height| Cutaway::new(world, height, &camera)).transpose()?;
         }
         let Some(cutaway) = &mut self.cutaway else { return Ok(()) };
         cutaway.update(world, &camera, deadline, |key| {

@@ -1,93 +1,114 @@
-//! Shows, places and swings doors.
+//! Places, swings and removes doors.
 
-use serde_json::json;
+use std::collections::HashSet;
+
+use wayworld::bake::Body;
 use wayworld::graph::{Door, DoorId, DoorState, Volume};
 use wayworld::search::Walker;
-use wayworld::space::Place;
+use wayworld::space::{Column, Place};
 use wayworld::{Result, World};
 
-use crate::frame::{Frame, LastSent};
-use crate::request::Look;
-use crate::space::PageSpace;
-use crate::throttle::Throttle;
-
-/// How many nodes to each side a new door looks for a wall.
-const WALL_REACH: i32 = 8;
-/// How many nodes to each side a door covers if it finds no walls.
+/// How far to each side a new door looks for a wall, in cells.
+const WALL_REACH: i32 = 40;
+/// How far to each side a door reaches if it finds no wall there.
 const OPEN_REACH: i32 = 2;
-const MAX_SHOWN: usize = 2048;
+/// The thickest wall whose gap is known for a doorway.
+const WALL_DEPTH: i32 = 8;
 
-#[derive(Default)]
-pub(super) struct Doors {
-    sent: LastSent,
-    pub(super) throttle: Throttle,
+/// What the door tool finds at a node.
+pub(super) enum Doorway {
+    Taken(DoorId),
+    /// The places of a new door.
+    Free(Volume),
 }
 
-impl Doors {
-    pub(super) fn write(
-        &mut self,
-        world: &World,
-        space: &PageSpace,
-        look: &Look,
-        frame: &mut Frame,
-    ) {
-        self.throttle.run(|| {
-            let state = world.live_state();
-            let parts = state.doors().flat_map(|(id, door)| {
-                door.volumes().iter().map(move |&volume| (id, door.state(), volume))
-            });
-            let near = parts.filter(|&(_, _, volume)| look.reaches(space.node(volume.min())));
-            let doors = Vec::from_iter(near.take(MAX_SHOWN).map(|(id, state, volume)| {
-                let [min, max] = [volume.min(), volume.max()].map(|place| space.node(place));
-                json!({ "id": id, "state": state, "min": min, "max": max })
-            }));
-            if self.sent.is_new(&doors) {
-                frame.set("doors", doors);
-            }
-        });
+/// A line of floor through a column.
+#[derive(Clone, Copy)]
+struct Width {
+    /// The nodes before a wall on either side, if there is one in reach.
+    back: Option<i32>,
+    forth: Option<i32>,
+}
+
+impl Width {
+    fn nodes(self) -> i32 {
+        self.back.unwrap_or(2 * WALL_REACH) + self.forth.unwrap_or(2 * WALL_REACH)
     }
 }
 
-/// Where a door could stand: along an axis `[x, z]`, this many nodes to each side of the click.
-struct Doorway {
-    axis: [i32; 2],
-    back: i32,
-    forth: i32,
-}
-
-/// Adds a shut door at a node, from wall to wall along the axis where the walls are closer.
-pub(super) fn place(world: &mut World, at: Place, along_x: bool) -> Result<()> {
-    let axes = if along_x { [[1, 0], [0, 1]] } else { [[0, 1], [1, 0]] };
-    let moved = |[x, z]: [i32; 2], by: i32| Place::new(at.x + x * by, at.y, at.z + z * by);
-    let view = world.view();
+/// A new door goes from wall to wall across a gap, or else where the walls are closest. With no wall
+/// in reach, `along_x` says which way it runs.
+pub(super) fn doorway(
+    world: &World,
+    (walker, body): (Walker, &Body),
+    at: Place,
+    along_x: bool,
+) -> Result<Doorway> {
+    let (grid, reach, mut nodes) = (world.grid(), WALL_REACH + 1, Vec::new());
     // A floor that is higher or lower than this, in height steps, counts as a wall.
-    let rise = (1.5 * world.terrain().info().voxel_size() / view.grid().height_step()) as i32;
-    let nodes_before_wall = |axis: [i32; 2], sign: i32| -> Result<Option<i32>> {
-        for count in 0..WALL_REACH {
-            let next = moved(axis, sign * (count + 1));
-            let floor = view.snap(Walker::default(), view.grid().position(next))?;
-            let floor = floor.filter(|floor| floor.column() == next.column());
-            if floor.is_none_or(|floor| (floor.y - at.y).abs() > rise) {
-                return Ok(Some(count));
-            }
-        }
-        Ok(None)
+    let rise = (body.climb().max(grid.cell()) / grid.height_step()) as i32;
+    let near = |by: i32| Place::new(at.x + by * reach, at.y + by * rise, at.z + by * reach);
+    world.view().inspect_nodes(walker, Volume::new(near(-1), near(1)), &mut nodes)?;
+    let floors: HashSet<Column> = nodes.iter().map(|node| node.place.column()).collect();
+    let moved = |[x, z]: [i32; 2], along: i32, aside: i32| {
+        Column::new(at.x + x * along + z * aside, at.z + z * along + x * aside)
     };
-    let mut doorways = Vec::new();
-    for axis in axes {
-        let walls = nodes_before_wall(axis, -1)?.zip(nodes_before_wall(axis, 1)?);
-        doorways.extend(walls.map(|(back, forth)| Doorway { axis, back, forth }));
+    let width = |axis: [i32; 2], aside: i32| {
+        let before_wall = |sign: i32| {
+            (0..WALL_REACH).find(|count| !floors.contains(&moved(axis, sign * (count + 1), aside)))
+        };
+        Width { back: before_wall(-1), forth: before_wall(1) }
+    };
+    let rank = |axis: [i32; 2]| {
+        let own = width(axis, 0).nodes();
+        let widens = |sign: i32| {
+            let ahead = (1..=WALL_DEPTH).map(|aside| sign * aside);
+            let mut ahead = ahead.take_while(|&aside| floors.contains(&moved(axis, 0, aside)));
+            ahead.any(|aside| width(axis, aside).nodes() > own + 1)
+        };
+        (!(widens(-1) && widens(1)), own)
+    };
+    let axes = if along_x { [[1, 0], [0, 1]] } else { [[0, 1], [1, 0]] };
+    let axis = if rank(axes[1]) < rank(axes[0]) { axes[1] } else { axes[0] };
+    // A wide body's nodes end a radius short of the wall.
+    let (Width { back, forth }, margin) = (width(axis, 0), (body.radius() / grid.cell()) as i32);
+    let [back, forth] = [back, forth].map(|nodes| nodes.map_or(OPEN_REACH, |it| it + margin));
+    let places =
+        Volume::new(moved(axis, -back, 0).at(at.y - rise), moved(axis, forth, 0).at(at.y + rise));
+
+    // A door beside another would keep the doorway shut when that one is opened.
+    let is_in_the_way = |&other: &Volume| {
+        let gap = |axis: fn(Place) -> i32| {
+            (axis(other.min()) - axis(places.max())).max(axis(places.min()) - axis(other.max()))
+        };
+        let [across, along] = match axis {
+            [1, 0] => [gap(|it| it.z), gap(|it| it.x)],
+            _ => [gap(|it| it.x), gap(|it| it.z)],
+        };
+        along <= 0 && across <= 1 + margin && gap(|it| it.y) <= 0
+    };
+    let state = world.live_state();
+    let under_click =
+        state.doors().find(|(_, door)| door.volumes().iter().any(|it| it.contains(at)));
+    let found = under_click
+        .or_else(|| state.doors().find(|(_, it)| it.volumes().iter().any(is_in_the_way)));
+    Ok(found.map_or(Doorway::Free(places), |(id, _)| Doorway::Taken(id)))
+}
+
+/// Places a shut door or swings the one that is there. With `removes`, it only removes one.
+pub(super) fn click(world: &mut World, doorway: Doorway, removes: bool) -> Result<()> {
+    match doorway {
+        Doorway::Taken(id) if removes => world.remove_door(id),
+        Doorway::Taken(id) => swing(world, id),
+        Doorway::Free(_) if removes => Ok(()),
+        Doorway::Free(places) => {
+            world.add_door(Door::at(places).with_state(DoorState::Closed)).map(drop)
+        }
     }
-    let narrowest = doorways.into_iter().min_by_key(|way| way.back + way.forth);
-    let Doorway { axis, back, forth } =
-        narrowest.unwrap_or(Doorway { axis: axes[0], back: OPEN_REACH, forth: OPEN_REACH });
-    let ends =
-        [moved(axis, -back).column().at(at.y - rise), moved(axis, forth).column().at(at.y + rise)];
-    world.add_door(Door::at(Volume::from(ends)).with_state(DoorState::Closed)).map(drop)
 }
 
 /// Opens a shut door, and shuts an open one. A door that has keys is locked as it shuts.
-pub(super) fn toggle(world: &mut World, id: DoorId) -> Result<()> {
+fn swing(world: &mut World, id: DoorId) -> Result<()> {
     let door = world.door(id)?;
     let state = match door.state() {
         DoorState::Open if door.keys().bits() != 0 => DoorState::Locked,

@@ -11,7 +11,7 @@ use wayworld::world::Event;
 
 use crate::frame::{Frame, LastSent};
 use crate::request::Look;
-use crate::space::PageSpace;
+use crate::space::{LevelKind, PageSpace};
 use crate::throttle::Throttle;
 
 const TILES_PER_FRAME: usize = 48;
@@ -49,7 +49,9 @@ impl Minimap {
         frame: &mut Frame,
     ) {
         for key in std::iter::from_fn(|| self.unsent.pop_first()).take(TILES_PER_FRAME) {
-            let Some(tile) = world.chunks().tile(key) else { continue };
+            // Any other kind of level brings its own tiles, with its blocks.
+            let tile = world.chunks().tile(key).filter(|_| space.kind == LevelKind::Voxels);
+            let Some(tile) = tile else { continue };
             // A colour, and a height from 1 to 255 that wraps round; 0 is an empty column.
             let top = |[x, z]: [i32; 2]| {
                 let ([r, g, b], height) = tile.color(x, z).zip(tile.height(x, z))?;

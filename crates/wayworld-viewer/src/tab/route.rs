@@ -1,17 +1,24 @@
-//! The route between two clicks, exact beside fast, kept up to date as the world changes.
+//! The route between two clicks, exact beside fast, or why there is none. It is kept up to date as
+//! the world changes.
 
 use std::collections::BTreeMap;
 use std::time::Instant;
 
 use serde_json::{Value, json};
-use wayworld::search::{Outcome, Request, Route, Search};
-use wayworld::space::{REGION_LAYERS, REGION_SIDE, RegionKey};
+use wayworld::search::{Goal, Outcome, Reach, Request, Route, Search, Walker};
+use wayworld::space::{Place, RegionKey};
 use wayworld::world::{Watch, WatcherId};
-use wayworld::{Result, World};
+use wayworld::{ErrorKind, Result, World};
 
-use crate::frame::{Floats, Frame};
-use crate::space::PageSpace;
+use super::context::{TickContext, body_of, settled_regions};
+use super::surface::places_of;
+use crate::background::Background;
+use crate::frame::{Frame, LastSent};
+use crate::request::PagePoint;
+use crate::space::{PageSpace, distance};
 use crate::throttle::Throttle;
+use crate::why::{Cause, Question};
+use crate::words;
 
 /// Nodes that a search may expand. The game's tick waits for the search.
 const BUDGET: u64 = 1_000_000;
@@ -21,71 +28,187 @@ const MAX_REGIONS: usize = 16;
 #[derive(Default)]
 pub(super) struct RouteTool {
     pub(super) throttle: Throttle,
-    request: Option<Request>,
+    clicks: Option<[PagePoint; 2]>,
     /// A watcher for each region that the route has needed, to keep that region loaded.
     watchers: BTreeMap<RegionKey, WatcherId>,
     search: Search,
+    sent: LastSent,
+    inquiry: Background<Cause>,
+    /// The last inquiry's answer, as the page takes it.
+    cause: Option<Value>,
 }
 
 impl RouteTool {
-    pub(super) fn set(&mut self, world: &mut World, request: Option<Request>) {
+    pub(super) fn set(&mut self, world: &mut World, clicks: Option<[PagePoint; 2]>) {
         // This fails only for a watcher that the game has already removed.
         self.watchers.values().for_each(|&watcher| _ = world.unwatch(watcher));
-        *self = Self { request, ..Self::default() };
+        *self = Self { clicks, ..Self::default() };
     }
 
-    pub(super) fn write(&mut self, world: &mut World, space: &PageSpace, frame: &mut Frame) {
-        let Some(request) = self.request.clone() else { return };
+    pub(super) fn write(
+        &mut self,
+        world: &mut World,
+        context: &TickContext<'_>,
+        walker: Walker,
+        frame: &mut Frame,
+    ) {
+        let Some(clicks) = self.clicks else { return };
+        if let Some(answer) = self.inquiry.poll() {
+            let cause = answer
+                .unwrap_or_else(|error| Cause { text: error.to_string(), ..Cause::default() });
+            self.cause = Some(json!({
+                "text": cause.text,
+                "barrier": Vec::from_iter(cause.barrier.iter().map(|&it| context.space.feet(it))),
+                "obstacle": cause.obstacle,
+                "ableBody": cause.able_body,
+            }));
+            self.throttle.reset();
+        }
         let mut throttle = std::mem::take(&mut self.throttle);
         throttle.run(|| {
-            let [fast, exact] = [false, true].map(|exact| {
-                let found = self.find(world, space, request.clone().with_exact(exact), frame);
-                found.unwrap_or_else(|error| json!({ "outcome": error.to_string() }))
-            });
-            frame.set("route", json!({ "fast": fast, "exact": exact }));
+            let mut micros = Vec::new();
+            let answer = self.answer(world, context, walker, clicks, &mut micros);
+            let mut answer = answer.unwrap_or_else(|error| failure(&error.to_string()));
+            // The times differ from run to run, and are no reason to draw it again.
+            if self.sent.is_new(&answer) {
+                (answer["clicks"], answer["micros"]) = (json!(clicks), json!(micros));
+                frame.set("route", answer);
+            }
         });
         self.throttle = throttle;
     }
 
-    fn find(
+    fn answer(
         &mut self,
         world: &mut World,
-        space: &PageSpace,
-        request: Request,
-        frame: &mut Frame,
+        context: &TickContext<'_>,
+        walker: Walker,
+        clicks: [PagePoint; 2],
+        micros: &mut Vec<f64>,
     ) -> Result<Value> {
-        let (mut route, started) = (Route::default(), Instant::now());
-        self.search.start(request);
-        let outcome = world.view().advance(&mut self.search, BUDGET, &mut route)?;
-        let micros = started.elapsed().as_secs_f64() * 1e6;
-        let failure = match outcome {
-            Outcome::Found => {
-                let mut points = Floats::default();
-                route.places().iter().for_each(|&place| _ = points.add(space.node(place)));
-                let found = json!({ "cost": route.cost(), "micros": micros, "points": frame.array(&points.0) });
-                return Ok(json!({ "outcome": "found", "found": found }));
-            }
-            Outcome::StartBlocked => "start blocked",
-            Outcome::GoalBlocked => "goal blocked",
-            Outcome::OutOfBudget => "too long a search",
-            Outcome::NotLoaded if self.watchers.len() >= MAX_REGIONS => "past loaded land",
-            Outcome::NotLoaded => {
-                self.load(world, space, route.missing()).map(|()| "loading land")?
-            }
-            _ => "unreachable",
+        let (space, mut floors) = (&context.space, [None; 2]);
+        for (floor, click) in floors.iter_mut().zip(clicks) {
+            let column = space.place(click)?.column();
+            let regions = Vec::from_iter(world.view().regions_of_column(column));
+            self.load(world, &regions)?;
+            *floor = match space.floor(world, walker, click) {
+                Err(error) if error.kind() == ErrorKind::NotLoaded => return Ok(loading()),
+                snapped => snapped?,
+            };
+        }
+        let Some(start) = floors[0] else {
+            return Ok(failure("There is no floor for this body at the start."));
         };
-        Ok(json!({ "outcome": failure }))
+        let goal = floors[1].map_or(Goal::at(space.position(clicks[1])), Goal::at);
+        let request = Request::new(start, goal).with_walker(walker);
+        let mut lines = Vec::new();
+        let mut route = Route::default();
+        for is_exact in [false, true] {
+            let started = Instant::now();
+            self.search.start(request.clone().with_exact(is_exact));
+            if world.view().advance(&mut self.search, BUDGET, &mut route)? != Outcome::Found {
+                break;
+            }
+            micros.push(started.elapsed().as_secs_f64() * 1e6);
+            lines.push(line(world, space, &route)?);
+        }
+        let mut answer = match route.outcome() {
+            _ if !lines.is_empty() => {
+                (self.inquiry, self.cause) = Default::default();
+                json!({ "lines": lines })
+            }
+            Outcome::OutOfBudget => failure("The search is too long for the viewer."),
+            Outcome::StartBlocked => failure("An obstacle, a prop or a block is on the start."),
+            Outcome::NotLoaded if self.watchers.len() >= MAX_REGIONS => {
+                failure("There is no route within the 16 regions that the viewer loads for one.")
+            }
+            Outcome::NotLoaded => self.load(world, route.missing()).map(|()| loading())?,
+            _ => {
+                let goal =
+                    floors[1].map(|floor| world.view().position(walker, floor)).transpose()?;
+                let goal = goal.unwrap_or(space.position(clicks[1]));
+                self.explain(world, context, &request, (walker, start), goal)?
+            }
+        };
+        let pin = |end: usize| match floors[end] {
+            Some(floor) => world.view().position(walker, floor).map(|it| space.feet(it)),
+            None => Ok(clicks[end]),
+        };
+        answer["pins"] = json!([pin(0)?, pin(1)?]);
+        Ok(answer)
     }
 
-    fn load(&mut self, world: &mut World, space: &PageSpace, keys: &[RegionKey]) -> Result<()> {
-        let sides = [REGION_SIDE, space.grid.chunk_height() * REGION_LAYERS, REGION_SIDE];
+    /// The way to the nearest point, and what keeps the walker from the goal.
+    fn explain(
+        &mut self,
+        world: &mut World,
+        context: &TickContext<'_>,
+        request: &Request,
+        (walker, start): (Walker, Place),
+        goal: [f64; 3],
+    ) -> Result<Value> {
+        let (space, mut route) = (context.space, Route::default());
+        self.search.start(Request::new(start, Goal::closest(goal)).with_walker(walker));
+        if world.view().advance(&mut self.search, BUDGET, &mut route)? == Outcome::NotLoaded {
+            self.load(world, route.missing())?;
+        }
+        let nearest = route.places().last().copied().unwrap_or(start);
+        let cause = match world.view().reach(request, &mut self.search)? {
+            Reach::BehindDoor(door) => {
+                json!({ "text": format!("{}.", words::shut_door(world, door)), "door": door })
+            }
+            _ => {
+                if self.inquiry.is_due((start, nearest, context.editions.ways)) {
+                    let state = world.live_state();
+                    let question = Question {
+                        view: world.pin(settled_regions(world))?,
+                        links: state.links().map(|(_, link)| link).collect(),
+                        obstacles: state.obstacles().map(|(id, it)| (id, it.clone())).collect(),
+                        body: body_of(world, walker).clone(),
+                        space,
+                        walker,
+                        start,
+                        nearest,
+                        goal,
+                    };
+                    self.inquiry.start(context.threads, move |wanted| question.answer(wanted));
+                }
+                let looking =
+                    || json!({ "text": "Looking for what is in the way…", "isPending": true });
+                self.cause.clone().unwrap_or_else(looking)
+            }
+        };
+        let short_by = words::number(distance(space.grid.position(nearest), goal));
+        Ok(json!({ "cause": cause, "nearest": line(world, &space, &route)?, "shortBy": short_by }))
+    }
+
+    fn load(&mut self, world: &mut World, keys: &[RegionKey]) -> Result<()> {
         for &key in keys {
             if self.watchers.len() < MAX_REGIONS && !self.watchers.contains_key(&key) {
-                let middle = [0, 1, 2].map(|i| [key.x, key.y, key.z][i] * sides[i] + sides[i] / 2);
-                let watch = Watch::Focus(space.grid.position(middle.into()), 0);
-                self.watchers.insert(key, world.watch(watch)?);
+                let (grid, places) = (world.grid(), places_of(&world.grid(), key));
+                let [min, max] = [places.min(), places.max()].map(|place| grid.position(place));
+                let middle = [0, 1, 2].map(|axis| min[axis].midpoint(max[axis]));
+                self.watchers.insert(key, world.watch(Watch::Focus(middle, 0))?);
             }
         }
         Ok(())
     }
+}
+
+fn failure(text: &str) -> Value {
+    json!({ "cause": { "text": text } })
+}
+
+fn loading() -> Value {
+    json!({ "cause": { "text": "Loading land…", "isPending": true } })
+}
+
+/// A route's points, with its cost in cells and its length in world units.
+fn line(world: &World, space: &PageSpace, route: &Route) -> Result<Value> {
+    let positions =
+        route.places().iter().map(|&place| world.view().position(route.walker(), place));
+    let positions = positions.collect::<Result<Vec<_>>>()?;
+    let length: f64 = positions.windows(2).map(|ends| distance(ends[0], ends[1])).sum();
+    let points = Vec::from_iter(positions.iter().flat_map(|&it| space.feet(it).map(|v| v as f32)));
+    Ok(json!({ "cost": route.cost(), "length": length, "points": points }))
 }

@@ -10,7 +10,7 @@ use wayworld::visibility::{ChunkMap, ChunkMesh};
 use wayworld::{Result, World};
 
 use crate::frame::{Floats, Frame};
-use crate::space::PageSpace;
+use crate::space::{LevelKind, PageSpace};
 
 #[derive(Default)]
 pub(super) struct ChunkEncoder {
@@ -41,7 +41,10 @@ impl ChunkEncoder {
         cut: Option<i32>,
         frame: &mut Frame,
     ) -> Result<ChunkContent> {
-        map.mesh(key, &mut self.mesh)?;
+        // Any other kind of level has chunks only for their props.
+        if space.kind == LevelKind::Voxels {
+            map.mesh(key, &mut self.mesh)?;
+        }
         let (mut rows, mut ids) = (Floats::default(), Vec::new());
         if let Some(props) = world.props() {
             for prop in

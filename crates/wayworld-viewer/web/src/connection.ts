@@ -1,7 +1,7 @@
 import { box, setText } from "./dom";
 import { Frame, type Request } from "./protocol";
 
-const WAITS_MS = [300, 1000, 2000, 4000];
+const WAITS_MS = [200, 200, 200, 400, 400, 1000, 2000, 4000];
 const SILENCE_MS = 5000;
 
 /** The socket to the world. It reconnects, and says what is wrong meanwhile. */
@@ -38,10 +38,12 @@ export class Connection {
     socket.onmessage = ({ data }: MessageEvent<ArrayBuffer>) => {
       [this.failures, this.heardAt] = [0, performance.now()];
       report("");
+      setLive(true);
       this.send({ type: "read" });
       this.receive(new Frame(data));
     };
     socket.onclose = ({ reason }) => {
+      setLive(false);
       const cause = reason
         ? `The server hung up: ${reason}.`
         : `Can't reach ${location.host}. Is the world still running?`;
@@ -49,6 +51,15 @@ export class Connection {
       setTimeout(() => this.open(), WAITS_MS[Math.min(this.failures++, WAITS_MS.length - 1)]);
     };
   }
+}
+
+/** Whether the controls that act on the world can be used. */
+export const isLive = () => document.body.classList.contains("live");
+
+function setLive(live: boolean) {
+  if (live === isLive()) return;
+  document.body.classList.toggle("live", live);
+  for (const group of document.querySelectorAll("fieldset")) group.disabled = !live;
 }
 
 export function report(trouble: string) {

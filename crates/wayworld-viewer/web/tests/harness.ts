@@ -1,11 +1,28 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
+import { writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { test as base, expect, type Page } from "@playwright/test";
 import { MathUtils, PerspectiveCamera, Vector3 } from "three";
 import type { Point } from "../src/protocol";
 
-/** A `wayworld view` of the test's own, and its page. */
+const COMMAND = process.env.WAYWORLD_COMMAND ?? "wayworld";
+
+export type Color = (red: number, green: number, blue: number) => boolean;
+export const isOrange: Color = (r, g, b) => r > 230 && g > 60 && g < 160 && b < 70;
+export const isYellow: Color = (r, g, b) => r > 220 && g > 180 && b < 110;
+export const isRed: Color = (r, g, b) => r > 200 && g < 50 && b < 70;
+export const isPurple: Color = (r, g, b) => r > 2 * g + 20 && b > 2 * g + 20;
+
+/** Retries often, since a test waits many times for things that take a tick or two. */
+export const poll = <T>(read: () => T | Promise<T>, message?: string) =>
+  expect.poll(read, { message, intervals: [50, 100, 100, 200] });
+
+/**
+ * One page, and the `wayworld view` that it shows. Compiling shaders without a GPU is slow, so
+ * tests share the page: each starts its own server on the same port, and the page reconnects.
+ */
 export class Viewer {
   url = "";
   /** The console's errors, which fail the test. */
@@ -13,7 +30,11 @@ export class Viewer {
   private server?: ChildProcess;
 
   constructor(readonly page: Page) {
-    page.on("console", (message) => message.type() === "error" && this.errors.push(message.text()));
+    page.on("console", (message) => {
+      // The browser itself logs each attempt to connect that fails.
+      if (message.type() === "error" && !message.text().startsWith("WebSocket connection"))
+        this.errors.push(message.text());
+    });
     page.on("pageerror", (error) => this.errors.push(error.message));
     page.on("request", (request) => {
       const isOurs = new URL(request.url()).origin === new URL(this.url).origin;
@@ -21,11 +42,28 @@ export class Viewer {
     });
   }
 
+  /** Writes a level to the test's folder, and shows it. The page takes a new name for a new level. */
+  async show(name: string, content: string | Buffer, ...options: string[]) {
+    const path = write(name, content);
+    await this.serve(path, ...options);
+    await this.open(name);
+    return path;
+  }
+
   async serve(...options: string[]) {
-    const command = process.env.WAYWORLD_COMMAND ?? "wayworld";
-    const server = spawn(command, ["view", "--json", "--port", "0", ...options], {
-      stdio: ["ignore", "pipe", "inherit"],
-    });
+    const port = this.url ? new URL(this.url).port : "0";
+    await this.start(COMMAND, ["view", "--json", "--port", port, ...options]);
+  }
+
+  /** Starts `game.rs`, which cargo builds beside the command. */
+  async serveGame() {
+    const port = this.url ? new URL(this.url).port : "0";
+    await this.start(join(dirname(COMMAND), "examples", "viewer_test_game"), [port]);
+  }
+
+  private async start(program: string, options: string[]) {
+    await this.stop();
+    const server = spawn(program, options, { stdio: ["ignore", "pipe", "inherit"] });
     this.server = server;
     const [line] = (await once(createInterface(server.stdout), "line")) as [string];
     const answer = JSON.parse(line) as { url: string; error?: string };
@@ -34,29 +72,44 @@ export class Viewer {
   }
 
   async stop() {
-    if (this.server?.kill()) await once(this.server, "exit");
+    if (!this.server?.kill()) return;
+    await once(this.server, "exit");
     this.server = undefined;
+    if (this.page.url().startsWith("http"))
+      await expect(this.page.getByRole("alert")).toBeVisible();
   }
 
-  async open(suffix: string) {
-    await this.page.goto(this.url + suffix);
+  /** Waits until the page shows the world of this title. */
+  async open(title: string) {
+    if (!this.page.url().startsWith("http")) await this.page.goto(`${this.url}?plain`);
+    await expect(this.page.getByRole("alert")).toBeHidden();
+    await expect(this.page.locator("#title")).toHaveText(title);
     await this.settle();
+  }
+
+  /** Moves the camera, as a link does. */
+  async look(focus: Point, yaw: number, pitch: number, distance: number) {
+    const pose = [...focus, yaw, pitch, distance].join();
+    await this.page.evaluate((hash) => (location.hash = hash), pose);
+    await this.settle();
+  }
+
+  /** The focus, yaw, pitch and distance in the page's address. */
+  get pose() {
+    return new URL(this.page.url()).hash.slice(1).split(",").map(Number);
   }
 
   /** Waits until all that the camera sees has come. */
   async settle() {
-    await this.waitTicks(8);
-    await expect
-      .poll(
-        async () =>
-          (await this.figure("Chunks in view")) > 0 && (await this.figure("Still to come")) === 0,
-      )
-      .toBe(true);
+    await this.waitTicks(6);
+    const isWhole = async () =>
+      (await this.figure("Chunks in view")) > 0 && (await this.figure("Still to come")) === 0;
+    await poll(isWhole).toBe(true);
   }
 
   async waitTicks(count: number) {
     const start = await this.figure("Ticks");
-    await expect.poll(() => this.figure("Ticks")).toBeGreaterThan(start + count);
+    await poll(async () => Math.abs((await this.figure("Ticks")) - start)).toBeGreaterThan(count);
   }
 
   async figure(name: string) {
@@ -71,7 +124,7 @@ export class Viewer {
   }
 
   async routeCost(kind: "fast" | "exact") {
-    return Number(await this.page.locator(`#route-${kind} td`).nth(1).textContent());
+    return Number((await this.page.locator(`#route-${kind} td`).allTextContents()).at(1));
   }
 
   async press(name: string) {
@@ -85,11 +138,7 @@ export class Viewer {
   }
 
   /** How many pixels of the scene near a point pass a test. */
-  async countPixels(
-    point: Point,
-    side: number,
-    passes: (red: number, green: number, blue: number) => boolean,
-  ) {
+  async countPixels(point: Point, side: number, passes: Color) {
     const [x, y] = this.onScreen(point).map((at) => Math.round(at - side / 2));
     const png = await this.page.screenshot({ clip: { x, y, width: side, height: side } });
     const pixels = await this.page.evaluate(
@@ -109,11 +158,8 @@ export class Viewer {
   }
 
   /** By the pose in the page's address. */
-  private onScreen(point: Point): [number, number] {
-    const [x, y, z, yaw, pitch, distance] = new URL(this.page.url()).hash
-      .slice(1)
-      .split(",")
-      .map(Number);
+  onScreen(point: Point): [number, number] {
+    const [x, y, z, yaw, pitch, distance] = this.pose;
     const { width, height } = this.page.viewportSize() ?? { width: 1, height: 1 };
     const [camera, focus] = [new PerspectiveCamera(45, width / height), new Vector3(x, y, z)];
     camera.position
@@ -126,12 +172,25 @@ export class Viewer {
   }
 }
 
-export const test = base.extend<{ viewer: Viewer }>({
-  viewer: async ({ page }, use) => {
-    const viewer = new Viewer(page);
-    await use(viewer);
-    await page.close();
-    await viewer.stop();
-    expect(viewer.errors).toEqual([]);
+/** Writes a file to the test's folder, and gives its path. */
+export function write(name: string, content: string | Buffer) {
+  const path = base.info().outputPath(name);
+  writeFileSync(path, content);
+  return path;
+}
+
+export const test = base.extend<{ viewer: Viewer }, { shared: Viewer }>({
+  shared: [
+    async ({ browser }, use, { project }) => {
+      const viewer = new Viewer(await browser.newPage({ viewport: project.use.viewport }));
+      await use(viewer);
+      await viewer.stop();
+    },
+    { scope: "worker" },
+  ],
+  viewer: async ({ shared }, use) => {
+    await use(shared);
+    expect(shared.errors.splice(0)).toEqual([]);
   },
+  page: ({ shared }, use) => use(shared.page),
 });

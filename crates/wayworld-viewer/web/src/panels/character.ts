@@ -1,5 +1,5 @@
 import { Bar, box, button, input, setText } from "../dom";
-import { ACTIONS, type Send } from "../protocol";
+import { ACTIONS, type Hero, type Point, type Send } from "../protocol";
 import type { Slots } from "../slots";
 
 const OWNERS = ["run by the AI", "run by you", "run by a script"];
@@ -20,7 +20,7 @@ const REASONS = [
   "Can't attack now",
 ];
 
-/** The controlled character. It shows only what the bridge's slots say, and acts only by commands. */
+/** The controlled character. Its vitals are the bridge's slots, and it acts only by commands. */
 export class CharacterPanel {
   private readonly bars = [
     ["Health", "#4fc48a", "player_health_current", "player_health_max"],
@@ -30,7 +30,12 @@ export class CharacterPanel {
     ["Target", "#e5685c", "enemy_health_current", "enemy_health_max"],
   ].map(([label, color, value, max]) => ({ bar: new Bar(box("bars"), label, color), value, max }));
 
-  constructor(send: Send) {
+  private hero: Hero | null = null;
+
+  constructor(send: Send, askWhy: (ends: [Point, Point]) => void) {
+    button("hero-why").onclick = () => {
+      if (this.hero?.unreached) askWhy(this.hero.unreached);
+    };
     button("attack").onclick = () => send({ type: "command", command: { action: ACTIONS.attack } });
     input("automation").onclick = (event) => {
       // The switch moves when the slot does.
@@ -39,14 +44,22 @@ export class CharacterPanel {
     };
   }
 
+  setHero(hero: Hero | null) {
+    this.hero = hero;
+    setText(box("hero-status"), hero?.status ?? "");
+    button("hero-why").hidden = !hero?.unreached;
+  }
+
   show(slots: Slots) {
+    // The game may give it a target when it is told to attack.
+    const lacksTarget = this.hero?.lacksTarget ?? false;
     const slot = (name: string) => slots.get(`character.control.${name}`);
     box("character").hidden = !slot("visible");
     for (const { bar, value, max } of this.bars) bar.set(slot(value), slot(max));
     setText(box("owner"), OWNERS[slot("controller_owner")]);
-    setText(box("readiness"), REASONS[slot("block_reason_code")]);
+    setText(box("readiness"), lacksTarget ? "Not fighting" : REASONS[slot("block_reason_code")]);
     input("automation").checked = !!slot("automation_enabled");
-    button("attack").disabled = !slot("can_manual_attack");
+    button("attack").disabled = !slot("can_manual_attack") && !lacksTarget;
 
     const alerts = ALERTS.filter((_, bit) => (slot("escalation_flags") >> bit) & 1);
     const [banner, severity] = [box("banner"), slot("escalation_severity")];

@@ -8,6 +8,7 @@ const mebibytes = (bytes: number) => `${(bytes / 2 ** 20).toFixed(1)} MiB`;
 /** Tick times, memory and streaming. */
 export class FiguresPanel {
   sight = { drawn: 0, loading: 0 };
+  pendingOverlays = 0;
   private readonly bars = new Map<string, Bar>();
   private readonly values = new Map<string, HTMLElement>();
 
@@ -33,7 +34,7 @@ export class FiguresPanel {
       "Loads / unloads": `${count(figures.chunkLoads)} / ${count(figures.chunkUnloads)}`,
       "Chunks in view": count(this.sight.drawn),
       "Chunks in this tab": count(heldChunks),
-      "Still to come": count(this.sight.loading),
+      "Still to come": count(this.sight.loading + this.pendingOverlays),
     };
     for (const [name, text] of Object.entries(rows)) setText(this.value(name), text);
   }

@@ -1,17 +1,18 @@
 import { element } from "../dom";
-import type { Flat, Frame, Region } from "../protocol";
-import type { Agents } from "../scene/agents";
+import type { Flat, Frame, Hello, Region } from "../protocol";
+import { AGENT_FLOATS, type Agents } from "../scene/agents";
 import type { Rig } from "../scene/rig";
 
 const STATES = { loaded: "#4fc48a", loading: "#ffb23e", leaving: "#e5685c", away: "#5b677a" };
 /** Tiles are drawn onto sheets of this many columns a side. The oldest sheets are forgotten. */
 const SHEET = 256;
-const MAX_SHEETS = 128;
+const MAX_SHEETS = 320;
 
 /** The land from above, as far as it has been seen, with the state of each region. */
 export class Minimap {
-  /** Voxels across. */
-  span = 640;
+  /** Voxels across, and the point in the middle. */
+  private span = 640;
+  private middle: Flat = [0, 0];
   private readonly canvas = element("map", HTMLCanvasElement);
   private readonly pen = penOf(this.canvas);
   private readonly sheets = new Map<string, { corner: Flat; pen: CanvasRenderingContext2D }>();
@@ -23,7 +24,7 @@ export class Minimap {
   ) {
     this.canvas.onclick = ({ offsetX, offsetY }) => {
       const away = (pixels: number) => (pixels / this.canvas.clientWidth - 0.5) * this.span;
-      jump([rig.focus.x + away(offsetX), rig.focus.z + away(offsetY)]);
+      jump([this.middle[0] + away(offsetX), this.middle[1] + away(offsetY)]);
     };
   }
 
@@ -49,8 +50,14 @@ export class Minimap {
     for (const key of [...this.sheets.keys()].slice(0, -MAX_SHEETS)) this.sheets.delete(key);
   }
 
-  draw({ rows, hero }: Agents) {
+  /** Shows the whole level if that is no larger than the land in `reach` of the camera. */
+  draw({ rows, hero }: Agents, { level, rowSpacing }: Hello, reach: number) {
     const [{ pen }, { width }, { focus, yaw }] = [this, this.canvas, this.rig];
+    const { min, max } = level;
+    const side = 1.15 * (1 + Math.max(max[0] - min[0], max[2] - min[2]));
+    const fits = level.isWhole && side <= 2.8 * reach;
+    this.span = fits ? side : 2.8 * reach;
+    this.middle = fits ? [(min[0] + max[0]) / 2, (min[2] + max[2]) / 2] : [focus.x, focus.z];
     const pixel = this.span / width;
     pen.resetTransform();
     pen.clearRect(0, 0, width, width);
@@ -59,15 +66,16 @@ export class Minimap {
       0,
       0,
       1 / pixel,
-      width / 2 - focus.x / pixel,
-      width / 2 - focus.z / pixel,
+      width / 2 - this.middle[0] / pixel,
+      width / 2 - this.middle[1] / pixel,
     );
     pen.imageSmoothingEnabled = pixel > 1;
     this.traceRegions(0, (color, ...rectangle) => {
       pen.fillStyle = `${color}30`;
       pen.fillRect(...rectangle);
     });
-    for (const sheet of this.sheets.values()) pen.drawImage(sheet.pen.canvas, ...sheet.corner);
+    for (const { pen: sheet, corner } of this.sheets.values())
+      pen.drawImage(sheet.canvas, corner[0], corner[1] * rowSpacing, SHEET, SHEET * rowSpacing);
     pen.lineWidth = 2 * pixel;
     this.traceRegions(1.5 * pixel, (color, ...rectangle) => {
       pen.strokeStyle = color;
@@ -81,7 +89,7 @@ export class Minimap {
         pixels * pixel,
       );
     pen.fillStyle = "#3535b8";
-    for (let at = 0; at < rows.length; at += 6) dot(rows[at + 1], rows[at + 3], 1.6);
+    for (let at = 0; at < rows.length; at += AGENT_FLOATS) dot(rows[at + 1], rows[at + 3], 2.5);
     pen.fillStyle = "#ffa51e";
     if (hero) dot(hero.x, hero.z, 9);
 
@@ -120,9 +128,10 @@ function penOf(canvas: HTMLCanvasElement) {
 
 /** A tile lit from the north-west. Each column is a colour and a height that wraps at 255. */
 function shaded(tops: Uint8Array) {
-  const image = new ImageData(16, 16);
+  const side = Math.sqrt(tops.length / 4);
+  const image = new ImageData(side, side);
   for (let at = 0; at < tops.length; at += 4) {
-    const behind = at - (at % 64 ? 4 : 0) - (at >= 64 ? 64 : 0);
+    const behind = at - (at % (4 * side) ? 4 : 0) - (at >= 4 * side ? 4 * side : 0);
     const rise = ((tops[at + 3] - tops[behind + 3] + 382) % 255) - 127;
     const light = 1 + 0.1 * Math.max(-3, Math.min(rise, 2));
     image.data.set(

@@ -1,85 +1,131 @@
-import { ConeGeometry, Group, Mesh, MeshBasicMaterial, SphereGeometry } from "three";
-import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
-import { box, make } from "../dom";
-import type { Frame, Point, Route, Send } from "../protocol";
-import { Stroke } from "../scene/lines";
+import { Box3, type Camera, Group, Vector3 } from "three";
+import { address } from "../address";
+import { box, button, make, sentence, setText } from "../dom";
+import type { Body, Cause, Hello, Line, Point, Route, Send } from "../protocol";
+import type { Doors } from "../scene/doors";
+import { ring, Stroke } from "../scene/lines";
+import type { Obstacles } from "../scene/obstacles";
+import { Pin } from "../scene/pin";
 
-const PIN = mergeGeometries([
-  new ConeGeometry(0.5, 2, 12).rotateX(Math.PI).translate(0, 1, 0),
-  new SphereGeometry(0.7, 16, 10).translate(0, 2.3, 0),
-]);
+const RED = 0xf01428;
 
-/** The route between two clicks, on the land and in a table. */
+interface Helpers {
+  doors: Doors;
+  obstacles: Obstacles;
+  /** Moves the camera. */
+  lookAt: (point: Vector3) => void;
+  /** Has the level baked for a body. */
+  tryBody: (body: Body) => void;
+}
+
+/** The route between two clicks, on the land and in a table, or what is in its way. */
 export class RouteView extends Group {
   private ends: Point[] = [];
+  private cause?: Cause;
+  private canBake = false;
   private readonly strokes = {
-    exact: [new Stroke(0xffffff, 8, 0), new Stroke(0x1f8fff, 5, 2)],
     fast: [new Stroke(0xffffff, 6, 1), new Stroke(0xff5a14, 3, 3)],
+    exact: [new Stroke(0xffffff, 8, 0), new Stroke(0x1f8fff, 5, 2)],
+    nearest: [new Stroke(0x141b26, 6, 1), new Stroke(0xffd21e, 3, 3)],
+    barrier: [new Stroke(0xffffff, 8, 4), new Stroke(RED, 4, 5)],
   };
-  private readonly pins = [0xffffff, 0xff5a14].map(
-    (color) => new Mesh(PIN, new MeshBasicMaterial({ color, depthTest: false, transparent: true })),
-  );
+  private readonly pins = {
+    start: new Pin("pin", 0xffffff),
+    goal: new Pin("pin", 0xff5a14),
+    nearest: new Pin("pin", 0xffd21e),
+  };
 
-  constructor(private readonly send: Send) {
+  constructor(
+    private readonly send: Send,
+    private readonly helpers: Helpers,
+  ) {
     super();
-    this.add(
-      ...this.strokes.exact,
-      ...this.strokes.fast,
-      Object.assign(new Group().add(...this.pins), { renderOrder: 20 }),
-    );
-    this.setEnds([]);
+    this.add(...Object.values(this.strokes).flat(), ...Object.values(this.pins));
+    button("why-show").onclick = () => helpers.lookAt(floorOf(this.culprit()));
+    button("why-try").onclick = () => {
+      if (this.cause?.ableBody) helpers.tryBody(this.cause.ableBody);
+    };
+  }
+
+  /** Asks the new world for the route in the address. Until it answers, nothing of the old is shown. */
+  greet({ canBake }: Hello) {
+    const numbers = address.numbers("route", 6);
+    const [a, b, c, d, e, f] = numbers ?? [];
+    this.canBake = canBake;
+    // prettier-ignore
+    this.setEnds(numbers ? [[a, b, c], [d, e, f]] : []);
   }
 
   /** The first click sets the start, the second the goal, and the third starts again. */
   click(point: Point) {
     this.setEnds(this.ends.length === 1 ? [this.ends[0], point] : [point]);
-    this.request();
   }
 
-  cancel() {
-    this.setEnds([]);
+  setEnds(ends: Point[]) {
+    this.ends = ends.map(([x, y, z]) => [+x.toFixed(2), +y.toFixed(2), +z.toFixed(2)]);
+    address.set("route", ends.length === 2 ? this.ends.join() : null);
     this.request();
   }
 
   request() {
-    this.send({
-      type: "route",
-      ends: this.ends.length === 2 ? [this.ends[0], this.ends[1]] : null,
-    });
+    this.draw({ micros: [] });
+    const [start, goal] = this.ends;
+    this.send({ type: "route", ends: this.ends.length === 2 ? [start, goal] : null });
   }
 
-  apply(frame: Frame) {
-    const { route } = frame.fields;
-    if (!route || this.ends.length < 2) return;
-    box("route").hidden = false;
-    for (const kind of ["fast", "exact"] as const) {
-      const { found } = route[kind];
-      const points = found ? frame.floats(found.points) : [];
-      for (const stroke of this.strokes[kind]) stroke.set(points);
-      const cells = [
-        kind === "fast" ? "Fast" : "Exact",
-        ...describe(route[kind], points.length / 3 - 1),
-      ];
-      box(`route-${kind}`).replaceChildren(...cells.map((text) => make("td", text)));
+  show(route: Route) {
+    if (route.clicks.join() === this.ends.join()) this.draw(route);
+  }
+
+  /** Keeps pins their size, and the ring round a door or an obstacle that moves. */
+  update(camera: Camera) {
+    for (const pin of Object.values(this.pins)) pin.update(camera);
+    const culprit = this.culprit();
+    const [middle, { x, z }] = [floorOf(culprit), culprit.getSize(new Vector3())];
+    const radius = Math.hypot(x, z) / 2 + 0.02 * camera.position.distanceTo(middle);
+    this.stroke("barrier", culprit.isEmpty() ? [] : ring(middle, radius));
+    button("why-show").hidden = culprit.isEmpty();
+  }
+
+  private culprit() {
+    const { door, obstacle, barrier = [] } = this.cause ?? {};
+    if (door) return this.helpers.doors.boxOf(door);
+    if (obstacle) return this.helpers.obstacles.boxOf(obstacle);
+    return new Box3().setFromArray(barrier.flat());
+  }
+
+  private draw({ pins, lines = [], micros, cause, nearest, shortBy }: Omit<Route, "clicks">) {
+    const [ends, way] = [pins ?? this.ends, nearest?.points ?? []];
+    const spots = { start: ends.at(0), goal: ends.at(1), nearest: way.slice(-3) };
+    for (const name of ["start", "goal", "nearest"] as const) {
+      this.pins[name].visible = spots[name]?.length === 3;
+      this.pins[name].position.fromArray(spots[name] ?? []);
     }
+    this.stroke("nearest", way);
+    box("route").hidden = lines.length === 0;
+    (["fast", "exact"] as const).forEach((kind, index) => {
+      const line = lines.at(index);
+      this.stroke(kind, line?.points ?? []);
+      const cells = [sentence(kind), ...(line ? describe(line, micros[index]) : [])];
+      box(`route-${kind}`).replaceChildren(...cells.map((text) => make("td", text)));
+    });
+    this.cause = cause;
+    box("why").hidden = !cause;
+    box("why").ariaBusy = String(cause?.isPending ?? false);
+    setText(box("why-text"), sentence(cause?.text ?? ""));
+    const rest = `The yellow line leads to the nearest point, ${shortBy ?? ""} from the goal.`;
+    setText(box("why-nearest"), way.length > 0 ? rest : "");
+    button("why-try").hidden = !cause?.ableBody || !this.canBake;
   }
 
-  private setEnds(ends: Point[]) {
-    this.ends = ends;
-    box("route").hidden = true;
-    for (const stroke of Object.values(this.strokes).flat()) stroke.set([]);
-    this.pins.forEach((pin, i) => {
-      pin.visible = i < ends.length;
-      if (pin.visible) pin.position.fromArray(ends[i]);
-    });
+  private stroke(name: keyof typeof this.strokes, points: number[]) {
+    for (const stroke of this.strokes[name]) stroke.set(points);
   }
 }
 
-function describe({ outcome, found }: Route, steps: number) {
-  if (!found) return [outcome];
-  const time =
-    found.micros < 1000
-      ? `${found.micros.toFixed(0)} µs`
-      : `${(found.micros / 1000).toFixed(1)} ms`;
-  return [found.cost.toFixed(1), String(steps), time];
+const floorOf = (bounds: Box3) => bounds.getCenter(new Vector3()).setY(bounds.min.y);
+
+function describe({ cost, length }: Line, micros: number) {
+  const time = micros < 1000 ? `${micros.toFixed(0)} µs` : `${(micros / 1000).toFixed(1)} ms`;
+  return [cost.toFixed(1), length.toFixed(1), time];
 }

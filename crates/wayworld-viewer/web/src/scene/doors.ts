@@ -4,11 +4,13 @@ import {
   Color,
   Group,
   Matrix4,
+  Mesh,
+  MeshBasicMaterial,
   MeshLambertMaterial,
   type Raycaster,
   Vector3,
 } from "three";
-import type { Door } from "../protocol";
+import { type Corners, type Door, type Id, keyOf } from "../protocol";
 import { Batch } from "./batch";
 import { inWorld } from "./materials";
 
@@ -21,19 +23,42 @@ const COLORS = {
 /** Doors as slabs: solid when they are shut, and see-through when open. */
 export class Doors extends Group {
   doors: { door: Door; box: Box3 }[] = [];
-  private readonly shut = new Batch(new BoxGeometry(), inWorld(new MeshLambertMaterial(), 2), true);
+  private readonly shut = new Batch(
+    new BoxGeometry(),
+    inWorld(new MeshLambertMaterial(), 0.5),
+    true,
+  );
   private readonly open = new Batch(
     new BoxGeometry(),
-    inWorld(new MeshLambertMaterial({ transparent: true, opacity: 0.45 }), 2),
+    inWorld(new MeshLambertMaterial({ transparent: true, opacity: 0.45 }), 0.5),
+  );
+
+  private readonly preview = new Mesh(
+    new BoxGeometry(),
+    new MeshBasicMaterial({ color: 0xffd21e, transparent: true, opacity: 0.8 }),
   );
 
   constructor() {
     super();
-    this.add(this.shut, this.open);
+    this.add(this.shut, this.open, this.preview);
+    this.setPreview(null);
   }
 
-  set(doors: Door[], cell: number) {
-    this.doors = doors.map((door) => ({ door, box: slab(door, cell) }));
+  /** Shows where a click would place a door. */
+  setPreview(corners: Corners | null) {
+    this.preview.visible = corners !== null;
+    const box = new Box3().setFromArray(corners?.flat() ?? []);
+    box.getSize(this.preview.scale);
+    box.getCenter(this.preview.position);
+  }
+
+  boxOf(id: Id) {
+    const parts = this.doors.filter(({ door }) => keyOf(door.id) === keyOf(id));
+    return parts.reduce((all, { box }) => all.union(box), new Box3());
+  }
+
+  set(doors: Door[]) {
+    this.doors = doors.map((door) => ({ door, box: new Box3().setFromArray(door.box.flat()) }));
     this.shut.begin(doors.length);
     this.open.begin(doors.length);
     for (const { door, box } of this.doors) {
@@ -51,12 +76,4 @@ export class Doors extends Group {
     });
     return hits.sort((a, b) => a.distance - b.distance).at(0);
   }
-}
-
-function slab({ min, max }: Door, cell: number) {
-  const box = new Box3().setFromArray([...min, ...max]);
-  const size = box.getSize(new Vector3());
-  const [x, z] = size.x > size.z ? [0.5, 0.22] : size.x < size.z ? [0.22, 0.5] : [0.48, 0.48];
-  box.max.y = Math.max(box.max.y, box.min.y + (size.y > 0 ? 3.2 : 2));
-  return box.expandByVector(new Vector3(x * cell, 0, z * cell));
 }

@@ -9,25 +9,16 @@ import {
   PlaneGeometry,
   Vector3,
 } from "three";
-import { isPressed } from "../dom";
-import type { Frame, Hello, Request } from "../protocol";
+import type { Frame, Hello } from "../protocol";
 import { Batch } from "./batch";
-import { inWorld } from "./materials";
+import { ring, Stroke } from "./lines";
+import { inWorld, paint } from "./materials";
 
-export const OVERLAYS = ["lattice", "islands", "portals", "flow", "occupancy"] as const;
+const MARKS = ["occupancy", "lattice", "flow", "portals"] as const;
+type Marks = (typeof MARKS)[number];
 
 const colors = (...hexes: number[]) => hexes.map((hex) => new Color(hex));
 const [OPEN, LONG, CLOSED, PORTAL] = colors(0xffffff, 0x27496b, 0xff2a1e, 0xff2fb0);
-const ISLANDS = colors(
-  0x9d8cff,
-  0xff7a2f,
-  0x1f6bff,
-  0xffe234,
-  0xff4f8b,
-  0x2fe6c4,
-  0xd02020,
-  0xffffff,
-);
 const OCCUPANTS = colors(0xff8a1e, 0xc653ff);
 
 const FLOW = colors(0xfff3a0, 0xff8a2a, 0xc2257a, 0x2b1c8f);
@@ -38,29 +29,17 @@ function flowColor(cost: number, color: Color) {
   return color.lerpColors(FLOW[Math.floor(along)], FLOW[Math.floor(along) + 1], along % 1);
 }
 
-/** Paint on the ground, which is pulled towards the camera so that it doesn't flicker. */
-const paint = (opacity: number) =>
-  inWorld(
-    new MeshBasicMaterial({
-      transparent: true,
-      opacity,
-      depthWrite: false,
-      polygonOffset: true,
-      polygonOffsetFactor: -2,
-      polygonOffsetUnits: -2,
-    }),
-    0.02,
-  );
 const flat = (shape: BufferGeometry) => shape.rotateX(-Math.PI / 2);
-
-export function wantedOverlays(): Request {
-  const [lattice, islands, portals, flow, occupancy] = OVERLAYS.map(isPressed);
-  return { type: "overlays", nodes: lattice || islands, portals, flow, occupancy };
-}
 
 /** What searches see, drawn on the land. Flat marks point along +X until they are turned. */
 export class Overlays extends Group {
-  private readonly batches: Record<(typeof OVERLAYS)[number], Batch>;
+  private readonly batches: Record<Marks, Batch>;
+  private readonly rim = new Stroke(0x27496b, 2, 0);
+  private readonly rimSwitch = new Group().add(this.rim);
+  /** The nodes that the lattice is yet to be built from. The flow field gets them sent too. */
+  private nodes: Float32Array | null = null;
+  /** How far marks are lifted, so that they clear a slope. */
+  private readonly lift: number;
   private readonly directions: number;
   private readonly placing = new Matrix4();
   private readonly stretch = new Vector3();
@@ -79,12 +58,12 @@ export class Overlays extends Group {
       [-0.36, 0.26],
     ];
     const arrow = new BufferGeometry().setFromPoints(corners.map(([x, z]) => new Vector3(x, 0, z)));
+    this.lift = ["mesh", "heightmap"].includes(hello.kind) ? 0.3 * hello.cell : 0.03;
     this.directions = isHex ? 12 : 8;
     this.batches = {
-      islands: new Batch(cell(), paint(0.62)),
-      occupancy: new Batch(cell().scale(1.1, 1, 1.1), paint(0.95)),
-      lattice: new Batch(flat(new PlaneGeometry().translate(0.5, 0, 0)), paint(0.8)),
-      flow: new Batch(arrow, paint(1)),
+      occupancy: new Batch(cell().scale(1.1, 1, 1.1), paint(0.95, 0.5)),
+      lattice: new Batch(flat(new PlaneGeometry().translate(0.5, 0, 0)), paint(0.8, 0.5)),
+      flow: new Batch(arrow, paint(1, 0.5)),
       portals: new Batch(
         new BoxGeometry().translate(0.5, 0.5, 0),
         inWorld(new MeshBasicMaterial(), 2),
@@ -93,11 +72,13 @@ export class Overlays extends Group {
     Object.values(this.batches).forEach((layer, order) =>
       this.add(Object.assign(layer, { renderOrder: order + 1 })),
     );
-    this.refresh();
+    this.add(this.rimSwitch);
   }
 
-  refresh() {
-    for (const name of OVERLAYS) this.batches[name].visible = isPressed(name);
+  show(wanted: Record<Marks, boolean>) {
+    for (const name of MARKS) this.batches[name].visible = wanted[name];
+    this.rimSwitch.visible = wanted.lattice || wanted.flow;
+    this.drawLattice();
   }
 
   release() {
@@ -106,9 +87,10 @@ export class Overlays extends Group {
   }
 
   apply(frame: Frame) {
-    const { nodes, portals, flow, occupancy } = frame.fields;
-    if (nodes && isPressed("lattice")) this.drawLattice(frame.floats(nodes));
-    if (nodes && isPressed("islands")) this.drawIslands(frame.floats(nodes));
+    const { nodes, rim, portals, flow, occupancy } = frame.fields;
+    if (nodes) this.nodes = frame.floats(nodes);
+    this.drawLattice();
+    if (rim !== undefined) this.rim.set(rim ? ring(new Vector3(...rim.middle), rim.radius) : []);
     if (portals) this.drawPortals(frame.floats(portals));
     if (flow) this.drawFlow(frame.floats(flow));
     if (occupancy) this.drawOccupancy(frame.floats(occupancy));
@@ -116,19 +98,21 @@ export class Overlays extends Group {
 
   /** A mark at a row's position, turned from +X towards +Z and stretched by a number of cells. */
   private mark(rows: Float32Array, at: number, angle = 0, length = 1, width = 1, height = 1) {
-    const [cell] = this.hello.cell;
-    this.stretch.set(length * cell, height, width * cell);
+    const { cell } = this.hello;
+    this.stretch.set(length * cell, height * cell, width * cell);
     return this.placing
       .makeRotationY(-angle)
       .scale(this.stretch)
-      .setPosition(rows[at], rows[at + 1] + 0.03, rows[at + 2]);
+      .setPosition(rows[at], rows[at + 1] + this.lift, rows[at + 2]);
   }
 
   /** Each node draws its half of a short step, so a one-way step is half a line. Long ones are stubs. */
-  private drawLattice(rows: Float32Array) {
-    const { lattice } = this.batches;
-    lattice.begin((rows.length / 6) * this.directions);
-    for (let at = 0; at < rows.length; at += 6) {
+  private drawLattice() {
+    const [{ lattice }, rows] = [this.batches, this.nodes];
+    if (!rows || !lattice.visible) return;
+    this.nodes = null;
+    lattice.begin((rows.length / 5) * this.directions);
+    for (let at = 0; at < rows.length; at += 5) {
       for (let way = 0; way < this.directions; way++) {
         if (!((rows[at + 3] >> way) & 1)) continue;
         const [isLong, isOpen] = [way & 1, (rows[at + 4] >> way) & 1];
@@ -144,29 +128,11 @@ export class Overlays extends Group {
     }
   }
 
-  /** Colours go by size, since a tick may renumber islands. */
-  private drawIslands(rows: Float32Array) {
-    const sizes = new Map<number, number>();
-    for (let at = 5; at < rows.length; at += 6) sizes.set(rows[at], (sizes.get(rows[at]) ?? 0) + 1);
-    const ranked = [...sizes].sort((a, b) => b[1] - a[1]);
-    const palette = new Map(
-      ranked.map(([island], rank) => [
-        island,
-        ISLANDS[rank && 1 + ((rank - 1) % (ISLANDS.length - 1))],
-      ]),
-    );
-    this.batches.islands.begin(rows.length / 6);
-    for (let at = 0; at < rows.length; at += 6) {
-      if (rows[at + 5] >= 0)
-        this.batches.islands.put(this.mark(rows, at), palette.get(rows[at + 5]));
-    }
-  }
-
   private drawPortals(rows: Float32Array) {
     this.batches.portals.begin(rows.length / 3);
     for (let at = 0; at < rows.length; at += 6) {
       const [dx, dz] = [rows[at + 3] - rows[at], rows[at + 5] - rows[at + 2]];
-      const [angle, length] = [Math.atan2(dz, dx), Math.hypot(dx, dz) / this.hello.cell[0]];
+      const [angle, length] = [Math.atan2(dz, dx), Math.hypot(dx, dz) / this.hello.cell];
       this.batches.portals.put(this.mark(rows, at, angle, -0.3, -0.3, 1.4), PORTAL);
       this.batches.portals.put(this.mark(rows, at, angle, length, 0.3, 0.2), OPEN);
     }

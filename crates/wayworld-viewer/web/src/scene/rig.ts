@@ -1,10 +1,18 @@
-import { MathUtils, type PerspectiveCamera, Vector3 } from "three";
+import { type Box3, MathUtils, type PerspectiveCamera, Vector3 } from "three";
 import { onKey } from "../dom";
 
 const { clamp, degToRad, radToDeg } = MathUtils;
 const RADIANS_A_PIXEL = 0.005;
 /** A press that moves no farther is a click. */
 const CLICK_PIXELS = 4;
+
+const MAX_DISTANCE = 20_000;
+
+/** What a drag does in place of turning the camera. */
+export interface Drag {
+  move(event: PointerEvent): void;
+  end(): void;
+}
 
 /** Moves the camera: round its focus when orbiting, and about its eye when flying. */
 export class Rig {
@@ -16,6 +24,8 @@ export class Rig {
   /** Set by a pan, after which the focus should come to rest on the ground. */
   hasPanned = false;
   onClick: (event: PointerEvent) => void = () => undefined;
+  /** May take over the drag that a press begins. */
+  onPress: (event: PointerEvent) => Drag | undefined = () => undefined;
   private readonly keys = new Set<string>();
 
   constructor(
@@ -23,7 +33,13 @@ export class Rig {
     canvas: HTMLCanvasElement,
   ) {
     let press: { x: number; y: number; travel: number } | null = null;
+    let drag: Drag | undefined;
+    const release = () => {
+      drag?.end();
+      [press, drag] = [null, undefined];
+    };
     canvas.onpointerdown = (event) => {
+      drag = event.button === 0 && !event.shiftKey ? this.onPress(event) : undefined;
       canvas.setPointerCapture(event.pointerId);
       press = { x: event.clientX, y: event.clientY, travel: 0 };
     };
@@ -33,14 +49,15 @@ export class Rig {
       press = { x: event.clientX, y: event.clientY, travel: press.travel + Math.hypot(dx, dy) };
       if (press.travel <= CLICK_PIXELS) return;
       const perPixel = this.distance / canvas.clientHeight;
-      if (event.buttons === 1 && !event.shiftKey) this.turn(dx, dy);
+      if (drag) drag.move(event);
+      else if (event.buttons === 1 && !event.shiftKey) this.turn(dx, dy);
       else this.pan(-dx * perPixel, dy * perPixel);
     };
     canvas.onpointerup = (event) => {
       if (press && press.travel <= CLICK_PIXELS && event.button === 0) this.onClick(event);
-      press = null;
+      release();
     };
-    canvas.onpointercancel = () => (press = null);
+    canvas.onpointercancel = release;
     canvas.oncontextmenu = () => false;
     canvas.addEventListener("wheel", (event) => this.zoom(event), { passive: false });
     onKey((event) => this.keys.add(event.code));
@@ -66,7 +83,7 @@ export class Rig {
     this.focus.fromArray(numbers);
     this.yaw = degToRad(numbers[3]);
     this.pitch = clamp(degToRad(numbers[4]), -1.55, 1.55);
-    this.distance = clamp(numbers[5], 3, 1500);
+    this.distance = clamp(numbers[5], 3, MAX_DISTANCE);
     this.hasPanned = false;
     this.update(0);
     return true;
@@ -83,6 +100,27 @@ export class Rig {
     this.camera.position.copy(this.focus).addScaledVector(this.back(), this.distance);
     this.camera.lookAt(this.focus);
     this.camera.updateMatrixWorld();
+    // Depth is coarse far from the near plane, so that keeps pace with the zoom.
+    Object.assign(this.camera, { near: this.distance / 50, far: 2 * this.distance + 6000 });
+    this.camera.updateProjectionMatrix();
+  }
+
+  /** Backs off from the middle of a box until it fills no more than a share of the screen's sides. */
+  frame(box: Box3, share: { x: number; y: number }) {
+    const corners = Array.from({ length: 8 }, (_, bits) => {
+      const end = (axis: number) => ((bits >> axis) & 1 ? box.max : box.min).getComponent(axis);
+      return new Vector3(end(0), end(1), end(2));
+    });
+    const fits = (corner: Vector3) => {
+      const { x, y, z } = corner.clone().project(this.camera);
+      return Math.abs(x) <= share.x && Math.abs(y) <= share.y && Math.abs(z) < 1;
+    };
+    box.getCenter(this.focus);
+    this.hasPanned = false;
+    for (this.distance = 8; this.distance < MAX_DISTANCE; this.distance *= 1.03) {
+      this.update(0);
+      if (corners.every(fits)) break;
+    }
   }
 
   /** Flying keeps the focus just ahead, so that land loads around the eye. */
@@ -116,6 +154,6 @@ export class Rig {
     event.preventDefault();
     const notches = clamp(event.deltaY * (event.deltaMode ? 0.3 : 0.01), -2, 2);
     if (this.isFlying) this.focus.addScaledVector(this.back(), notches * 4);
-    else this.distance = clamp(this.distance * 1.12 ** notches, 3, 1500);
+    else this.distance = clamp(this.distance * 1.12 ** notches, 3, MAX_DISTANCE);
   }
 }

@@ -21,6 +21,8 @@ export class Stage {
   private readonly sun = new DirectionalLight(0xfff0d8, 2.45);
   private drawing: { fence: WebGLSync | null; since: number } | null = null;
   private restUntil = 0;
+  /** Whether the scene may look other than it was last drawn. */
+  isStale = true;
 
   constructor(
     private readonly canvas: HTMLCanvasElement,
@@ -32,14 +34,16 @@ export class Stage {
     this.sun.shadow.radius = 1.5;
     this.scene.background = HAZE;
     this.scene.add(this.sun, this.sun.target, new HemisphereLight(0xcfe2ff, 0xb0a888, 1.75));
-    canvas.addEventListener("webglcontextrestored", () => (this.drawing = null));
+    canvas.addEventListener("webglcontextrestored", () => {
+      [this.drawing, this.isStale] = [null, true];
+    });
     addEventListener("resize", () => this.resize());
     this.resize();
   }
 
-  /** Sets the land that is lit and clear of haze. */
-  setReach(focus: Vector3, radius: number) {
-    uniforms.reach.value.set(focus.x, focus.z, radius);
+  /** Sets the land that has shadows. Haze hides its edge, unless that is the level's own. */
+  setReach(focus: Vector3, radius: number, holdsLevel: boolean) {
+    uniforms.reach.value.set(focus.x, focus.z, holdsLevel ? 1e9 : radius);
     // Moving the light in coarse steps keeps the edges of shadows from crawling.
     this.sun.target.position.copy(focus).divideScalar(16).round().multiplyScalar(16);
     this.sun.position.copy(this.sun.target.position).addScaledVector(TO_SUN, 2 * radius);
@@ -72,6 +76,7 @@ export class Stage {
 
   draw(now: number) {
     const gl = this.gl();
+    this.isStale = false;
     this.renderer.render(this.scene, this.camera);
     this.drawing ??= { fence: gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0), since: now };
   }
@@ -88,6 +93,7 @@ export class Stage {
     this.renderer.setPixelRatio(this.isPlain ? 1 : Math.min(devicePixelRatio, 2));
     this.renderer.setSize(width, height, false);
     this.camera.aspect = width / height;
+    this.isStale = true;
     this.camera.updateProjectionMatrix();
   }
 }

@@ -1,19 +1,10 @@
-import {
-  BufferAttribute,
-  BufferGeometry,
-  Color,
-  Group,
-  Mesh,
-  Raycaster,
-  Sphere,
-  Vector3,
-} from "three";
+import { BufferAttribute, BufferGeometry, Group, Mesh, Raycaster, Sphere, Vector3 } from "three";
 import type { Frame } from "../protocol";
-import { culledGround, glass, ground, uniforms } from "./materials";
+import { Blocks } from "./blocks";
+import { CEILING_SLANT, culledGround, glass, ground, LINEAR, uniforms } from "./materials";
 
 const QUAD_BYTES = 16;
 const BOUNDS = new Sphere(new Vector3(8, 8, 8), 14);
-const LINEAR = Uint16Array.from({ length: 256 }, (_, v) => new Color(v).b * 65535);
 
 /** A chunk that the page holds. */
 export interface Held {
@@ -23,14 +14,30 @@ export interface Held {
   isCulled: boolean;
 }
 
-/** The voxel meshes. */
+export interface Hit {
+  point: Vector3;
+  normal: Vector3;
+  distance: number;
+}
+
+/** The level: chunks of voxels, or blocks of any other kind. */
 export class Terrain extends Group {
+  readonly blocks = new Blocks();
   readonly chunks = new Map<string, Held>();
   /** Counts changes to `chunks`. */
   edition = 0;
   private drawn: Set<string> | null = null;
 
+  /** The heights between which chunks have been seen. */
+  heights = { min: Infinity, max: -Infinity };
+
+  constructor() {
+    super();
+    this.add(this.blocks);
+  }
+
   apply(frame: Frame) {
+    this.blocks.apply(frame);
     const { dropped, chunks, drawn } = frame.fields;
     for (const corner of dropped ?? []) this.drop(corner.join());
     for (const { corner, quads, opaque, props, ids } of chunks ?? []) {
@@ -45,6 +52,9 @@ export class Terrain extends Group {
         mesh.updateMatrixWorld();
         mesh.matrixAutoUpdate = false;
       }
+      const { min, max } = this.heights;
+      if (meshes.length > 0)
+        this.heights = { min: Math.min(min, corner[1]), max: Math.max(max, corner[1] + 16) };
       this.drop(key);
       this.chunks.set(key, { meshes, props: frame.floats(props), ids, isCulled: false });
     }
@@ -65,17 +75,25 @@ export class Terrain extends Group {
 
   reset() {
     for (const key of this.chunks.keys()) this.drop(key);
+    this.blocks.reset();
+    this.heights = { min: Infinity, max: -Infinity };
   }
 
-  /** Where a ray first meets land below the cut. */
-  pick(ray: Raycaster) {
-    return ray
-      .intersectObjects(this.children, false)
-      .find((hit) => hit.point.y < uniforms.cut.value + 0.05);
+  /** Where a ray first meets land that is drawn, and the normal there, on the ray's side. */
+  pick(ray: Raycaster): Hit | undefined {
+    for (const { point, distance, face } of ray.intersectObjects(this.children)) {
+      const normal = face?.normal.clone() ?? new Vector3(0, 1, 0);
+      const isBack = normal.dot(ray.ray.direction) > 0;
+      const isCeiling = uniforms.hidesCeilings.value && isBack && normal.y < -CEILING_SLANT;
+      if (!isCeiling && point.y < uniforms.cut.value + 0.05)
+        return { point, distance, normal: isBack ? normal.negate() : normal };
+    }
+    return undefined;
   }
 
-  heightAt({ x, y, z }: Vector3) {
-    return this.pick(new Raycaster(new Vector3(x, y + 500, z), new Vector3(0, -1, 0)))?.point.y;
+  /** The height of the first land under a point, looked for from `above` it. */
+  heightAt({ x, y, z }: Vector3, above = 500) {
+    return this.pick(new Raycaster(new Vector3(x, y + above, z), new Vector3(0, -1, 0)))?.point.y;
   }
 
   private drop(key: string) {

@@ -1,0 +1,178 @@
+//! The game in a level that brings none: a hero, idlers, and a dummy to attack.
+
+use std::collections::{BTreeMap, HashMap};
+
+use wayworld::bridge::{Command, Source};
+use wayworld::character::{Attack, Character, CharacterChange, CharacterEvent, CharacterId};
+use wayworld::character::{CharacterSettings, Pool, Refusal, Vital, action};
+use wayworld::crowd::Agent;
+use wayworld::graph::Volume;
+use wayworld::search::{InspectedNode, Walker};
+use wayworld::space::{Column, Place, REGION_LAYERS, REGION_SIDE, RegionKey};
+use wayworld::terrain::{Patch, PatchKey};
+use wayworld::world::Event;
+use wayworld::{Result, World};
+
+/// Regions that are searched for ground to start on, and how many at a time.
+const TRIED_REGIONS: usize = 16;
+const REGIONS_AT_A_TIME: usize = 4;
+/// Nodes that are tried for one under the open sky.
+const TRIED_HOMES: usize = 2048;
+const ATTACK_COOLDOWN_TICKS: u32 = 60;
+/// A fight is over this long after its last blow.
+const FIGHT_TICKS: u32 = 80;
+
+pub(super) struct Sandbox {
+    hero: CharacterId,
+    dummy: CharacterId,
+    /// The hero counts as one of these, and the dummy doesn't.
+    agents: usize,
+    fight_ticks_left: u32,
+}
+
+impl Sandbox {
+    pub(super) fn new(world: &mut World, agents: usize) -> Result<Self> {
+        let dummy =
+            Character::default().with_vital(Vital::Health, Pool::full(400).with_recovery(1, 2));
+        let attack = Attack::default().with_damage(40).with_cooldown_ticks(ATTACK_COOLDOWN_TICKS);
+        let hero = Character::default()
+            .with_vital(Vital::Stamina, Pool::full(100).with_recovery(1, 6))
+            .with_vital(Vital::Mana, Pool::full(60).with_recovery(1, 20))
+            .with_attack(attack.with_stamina_cost(25).with_mana_cost(10))
+            .with_soft_override(true);
+        let (dummy, hero) =
+            (world.spawn_character(dummy, None)?, world.spawn_character(hero, None)?);
+        // A hero who stands while the level is looked at is no cause for an alert.
+        let settings = CharacterSettings::default().with_idle_ticks(u32::MAX);
+        world.change_characters(CharacterChange::SetSettings(settings))?;
+        world.change_characters(CharacterChange::SetControlled(Some(hero)))?;
+        let sandbox = Self { hero, dummy, agents, fight_ticks_left: 0 };
+        sandbox.populate(world).map(|()| sandbox)
+    }
+
+    /// Adds the agents, unless the world has some. A level may have no room for any until it is mended.
+    pub(super) fn populate(&self, world: &mut World) -> Result<()> {
+        if world.crowd().stats().agents > 0 {
+            return Ok(());
+        }
+        let ground = open_ground(world)?;
+        let stride = (ground.len() / self.agents.max(1)).clamp(1, 9);
+        let homes = ground.iter().step_by(stride).take(self.agents);
+        let agents = homes.map(|&home| world.spawn(Agent::at(home))).collect::<Result<Vec<_>>>()?;
+        let Some(&hero) = agents.first() else { return Ok(()) };
+        world.set_agent(self.hero, Some(hero))?;
+        let (grid, body) = (world.grid(), &world.bake_settings().bodies()[0]);
+        let gap = (6.0 * body.radius() / grid.cell()).max(2.0);
+        let is_apart =
+            |place: &&Place| grid.lattice().distance(place.column(), ground[0].column()) >= gap;
+        // A level that is full has no room for the dummy.
+        let dummy = ground.iter().find(is_apart).and_then(|&at| world.spawn(Agent::at(at)).ok());
+        world.set_agent(self.dummy, dummy)
+    }
+
+    /// A character counts as fighting for as long as it has a target. So the hero has the dummy for
+    /// one only from an attack until soon after the last.
+    pub(super) fn prepare(&mut self, world: &mut World) -> Result<()> {
+        let is_automated = world.characters().get(self.hero)?.is_automated();
+        let (mut has_struck, mut wants_to_strike) = (false, false);
+        for event in world.events() {
+            match event {
+                Event::Character(CharacterEvent::Attacked { .. }) => has_struck = true,
+                Event::Character(CharacterEvent::Refused { reason: Refusal::NoTarget, .. }) => {
+                    wants_to_strike = true;
+                }
+                _ => {}
+            }
+        }
+        self.fight_ticks_left = match has_struck || wants_to_strike || is_automated {
+            true => FIGHT_TICKS,
+            false => self.fight_ticks_left.saturating_sub(1),
+        };
+        let target = (self.fight_ticks_left > 0).then_some(self.dummy);
+        if world.characters().get(self.hero)?.target() != target {
+            world.change_characters(CharacterChange::SetTarget(self.hero, target))?;
+            if wants_to_strike {
+                world.sender(Source::Ui).send(Command::new(action::MANUAL_ATTACK))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The nodes of the main island near the world's middle, from the hero's outwards.
+fn open_ground(world: &mut World) -> Result<Vec<Place>> {
+    let mut regions = Vec::from_iter(world.regions().map(|key| Place::new(key.x, key.y, key.z)));
+    sort_from_the_middle(&mut regions);
+    regions.truncate(TRIED_REGIONS);
+    for batch in regions.chunks(REGIONS_AT_A_TIME) {
+        world.load(batch.iter().map(|&Place { x, y, z }| RegionKey::new(x, y, z)))?;
+        let (mut nodes, mut found) = (Vec::new(), Vec::new());
+        for &Place { x, y, z } in batch {
+            let height = world.view().grid().chunk_height() * REGION_LAYERS;
+            let min = [x * REGION_SIDE, y * height, z * REGION_SIDE];
+            let max = [min[0] + REGION_SIDE - 1, min[1] + height - 1, min[2] + REGION_SIDE - 1];
+            world.view().inspect_nodes(Walker::default(), Volume::new(min, max), &mut found)?;
+            nodes.append(&mut found);
+        }
+        if let Some(mut ground) = main_island(&nodes, world.terrain().info().is_blocky()) {
+            sort_from_the_middle(&mut ground);
+            let home = ground[first_under_open_sky(world, &ground)?];
+            sort_around(&mut ground, [home.x, home.z].map(i64::from));
+            let index = ground.iter().position(|&place| place == home).unwrap_or_default();
+            ground.swap(0, index);
+            return Ok(ground);
+        }
+    }
+    Ok(Vec::new())
+}
+
+/// The largest island that is no roof. A roof lies over other islands with a third of its nodes, as
+/// the surface of a world that `has_caves` may too.
+fn main_island(nodes: &[InspectedNode], has_caves: bool) -> Option<Vec<Place>> {
+    let mut lowest = HashMap::<Column, &InspectedNode>::new();
+    for node in nodes {
+        let known = lowest.entry(node.place.column()).or_insert(node);
+        *known = if node.place.y < known.place.y { node } else { known };
+    }
+    let mut islands = BTreeMap::<u32, (Vec<Place>, usize)>::new();
+    for node in nodes {
+        let (places, overhead) = islands.entry(node.island).or_default();
+        places.push(node.place);
+        *overhead += usize::from(lowest[&node.place.column()].island != node.island);
+    }
+    let rank = |(places, overhead): &(Vec<Place>, usize)| {
+        let is_roof = !has_caves && 3 * overhead > places.len();
+        // A deck over a few patches of ground is still the place to be.
+        places.len() / if is_roof { 8 } else { 1 }
+    };
+    islands.into_values().max_by_key(rank).map(|(places, _)| places)
+}
+
+/// So that no tree hides the hero. A mesh's roofs are meant to be cut away, and it gives the first.
+fn first_under_open_sky(world: &World, ground: &[Place]) -> Result<usize> {
+    let (terrain, mut patch) = (world.terrain(), Patch::default());
+    let info = terrain.info();
+    let tried = if info.is_mesh() || info.is_tiled() { 0 } else { TRIED_HOMES };
+    for (index, &place) in ground.iter().enumerate().take(tried).step_by(8) {
+        let [x, _, z] =
+            world.grid().position(place).map(|v| (v / info.voxel_size()).floor() as i32);
+        patch.clear();
+        terrain.read(PatchKey::containing(x, z), &mut patch)?;
+        if patch.column(x, z).last().is_some_and(|span| span.top() <= place.y) {
+            return Ok(index);
+        }
+    }
+    Ok(0)
+}
+
+/// Sorts places by their distance from their centroid, as seen from above.
+fn sort_from_the_middle(places: &mut [Place]) {
+    let mean = |axis: fn(&Place) -> i32| {
+        places.iter().map(axis).map(i64::from).sum::<i64>() / places.len().max(1) as i64
+    };
+    sort_around(places, [mean(|place| place.x), mean(|place| place.z)]);
+}
+
+fn sort_around(places: &mut [Place], [x, z]: [i64; 2]) {
+    places.sort_by_key(|it| (i64::from(it.x) - x).pow(2) + (i64::from(it.z) - z).pow(2));
+}

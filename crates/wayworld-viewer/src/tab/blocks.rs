@@ -1,0 +1,127 @@
+//! Keeps the page's blocks of a mesh, a heightmap or a tile map current, the nearest first.
+
+use std::collections::BTreeMap;
+
+use serde_json::json;
+use wayworld::terrain::Area;
+use wayworld::world::Event;
+use wayworld::{Result, World};
+
+use super::context::TickContext;
+use crate::background::Background;
+use crate::frame::{Frame, LastSent};
+use crate::level::{Block, BlockKey};
+use crate::request::Look;
+use crate::space::{LevelKind, PageSpace, area_around, bounds, distance};
+
+const BLOCKS_PER_JOB: usize = 12;
+/// Each time that the distance from the focus doubles past this, a heightmap is half as fine.
+const FULL_DETAIL_REACH: f64 = 320.0;
+
+struct SentBlock {
+    content: LastSent,
+    /// The edition of the level's shape that it shows, unless it is known to have changed since.
+    edition: Option<u64>,
+    stride: i32,
+}
+
+#[derive(Default)]
+pub(super) struct Blocks {
+    on_page: BTreeMap<BlockKey, SentBlock>,
+    /// The level's bounds, and the edition that they are of.
+    bounds: Option<(u64, Option<Area>)>,
+    reading: Background<Vec<(BlockKey, Block)>>,
+    /// How many blocks are being read.
+    in_flight: usize,
+}
+
+impl Blocks {
+    /// Has every block read again, from another world.
+    pub(super) fn outdate(&mut self) {
+        self.on_page.values_mut().for_each(|block| block.edition = None);
+        (self.bounds, self.reading, self.in_flight) = Default::default();
+    }
+
+    /// Moves the blocks that these events have changed to the front of the queue.
+    pub(super) fn note_events(&mut self, events: &[Event]) {
+        for event in events {
+            if let Event::ChunkChanged(key) = event {
+                let [x, _, z] = key.origin();
+                self.note_edit([x, z]);
+            }
+        }
+    }
+
+    pub(super) fn note_edit(&mut self, column: [i32; 2]) {
+        self.on_page.entry(BlockKey::containing(column)).and_modify(|block| block.edition = None);
+    }
+
+    pub(super) fn write(
+        &mut self,
+        world: &World,
+        context: &TickContext<'_>,
+        look: &Look,
+        frame: &mut Frame,
+    ) -> Result<()> {
+        let (space, edition) = (context.space, context.editions.shape);
+        if let Some(read) = self.reading.poll() {
+            self.in_flight = 0;
+            for (key, block) in read? {
+                if self.on_page.get_mut(&key).is_some_and(|sent| sent.content.is_new(&block)) {
+                    block.write(key.corner(&space), frame);
+                }
+            }
+        }
+        if self.bounds.is_none_or(|(known, _)| known != edition) {
+            self.bounds = Some((edition, bounds(world.terrain())));
+        }
+        let wanted = in_reach(&space, look, self.bounds.and_then(|(_, bounds)| bounds));
+        for (key, _) in self.on_page.extract_if(.., |key, _| !wanted.contains_key(key)) {
+            frame.push("droppedBlocks", key.corner(&space).to_vec());
+        }
+        let mut due = Vec::from_iter(wanted.iter().filter_map(|(&key, &away)| {
+            let (sent, stride) = (self.on_page.get(&key), stride(&space, away));
+            let shown = sent.and_then(|sent| sent.edition.filter(|_| sent.stride == stride));
+            (shown != Some(edition)).then_some((shown, away as u32, key, stride))
+        }));
+        frame.set("sight", json!({ "drawn": wanted.len(), "loading": due.len() + self.in_flight }));
+        if due.is_empty() || self.reading.is_running() {
+            return Ok(());
+        }
+        due.sort_unstable();
+        due.truncate(BLOCKS_PER_JOB);
+        for &(_, _, key, stride) in &due {
+            let content = self.on_page.remove(&key).map(|sent| sent.content).unwrap_or_default();
+            self.on_page.insert(key, SentBlock { content, edition: Some(edition), stride });
+        }
+        self.in_flight = due.len();
+        let (terrain, art) = (world.view().inspect_terrain(), context.workbench.tile_art.clone());
+        self.reading.start(context.threads, move |_| {
+            let read = |(_, _, key, stride)| {
+                Ok((key, Block::read(&*terrain, art.as_deref(), &space, key, stride)?))
+            };
+            due.into_iter().map(read).collect()
+        });
+        Ok(())
+    }
+}
+
+/// The blocks that a camera sees, with the distance of each from its focus.
+fn in_reach(space: &PageSpace, look: &Look, bounds: Option<Area>) -> BTreeMap<BlockKey, f64> {
+    let ([x, _, z], reach) = (space.voxel(look.focus), look.reach() + 48.0);
+    let area = area_around([x, z], (reach / space.row_spacing()) as i32, bounds);
+    let [min, max] = [area.min, area.max].map(BlockKey::containing);
+    let keys = (min.z..=max.z).flat_map(|z| (min.x..=max.x).map(move |x| BlockKey { x, z }));
+    let focus = [look.focus[0], 0.0, look.focus[2]];
+    let away = |key: BlockKey| (key, distance(space.column_middle(key.middle(), 0), focus));
+    keys.map(away).filter(|&(_, away)| away <= reach).collect()
+}
+
+fn stride(space: &PageSpace, away: f64) -> i32 {
+    match space.kind {
+        LevelKind::Heightmap => {
+            ((away / FULL_DETAIL_REACH) as u32 + 1).next_power_of_two().min(8) as i32
+        }
+        _ => 1,
+    }
+}
