@@ -47,8 +47,13 @@ impl<T: Send + 'static> Background<T> {
         self.running.is_some()
     }
 
+    /// Whether the last job was started for these inputs.
+    pub(crate) fn is_for(&self, inputs: impl Hash) -> bool {
+        !self.inputs.clone().is_new(inputs)
+    }
+
     /// Whether to start a job for these inputs: they are new, and the last job has been followed by
-    /// a rest as long as itself.
+    /// a rest twice as long as itself.
     pub(crate) fn is_due(&mut self, inputs: impl Hash) -> bool {
         !self.is_running() && Instant::now() >= self.rests_until && self.inputs.is_new(inputs)
     }
@@ -61,7 +66,7 @@ impl<T: Send + 'static> Background<T> {
             Err(TryRecvError::Empty) => return None,
             Err(TryRecvError::Closed) => Err(Error::new(ErrorKind::Io, "a viewer thread panicked")),
         };
-        self.rests_until = Instant::now() + started.elapsed().max(Duration::from_millis(100));
+        self.rests_until = Instant::now() + (2 * started.elapsed()).max(Duration::from_millis(100));
         self.running = None;
         Some(result)
     }

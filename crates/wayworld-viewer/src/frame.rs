@@ -68,7 +68,7 @@ impl Floats {
 }
 
 /// The hash of what was last sent under some key, so that the same content is not sent again.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct LastSent(Option<u64>);
 
 impl LastSent {

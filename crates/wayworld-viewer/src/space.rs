@@ -16,7 +16,7 @@ const ORIGIN_STEP: i32 = 16_384;
 const MAX_CHUNK_RADIUS: u32 = 48;
 
 /// How a level is drawn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum LevelKind {
     Voxels,

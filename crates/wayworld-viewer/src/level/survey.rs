@@ -9,8 +9,7 @@ use crate::background::IsWanted;
 use crate::request::PagePoint;
 use crate::space::{LevelKind, PageSpace, area_around, bounds, distance};
 
-/// A level with more columns than this along a side is surveyed only round the start.
-const MAX_WHOLE_SIDE: u32 = 4200;
+/// How far round the start a level is surveyed if a camera can't see all of it.
 const REACH_ROUND_START: i32 = 256;
 /// Along a side. Of a larger level, only some patches are read.
 const MAX_PATCHES: usize = 66;
@@ -35,7 +34,11 @@ impl Survey {
         let bounds = bounds(terrain);
         let side =
             |area: Area| (0..2).map(|i| area.max[i].abs_diff(area.min[i])).max().unwrap_or(0);
-        let whole = bounds.filter(|&area| side(area) < MAX_WHOLE_SIDE);
+        let diagonal = |area: Area| {
+            distance(space.column_middle(area.min, 0), space.column_middle(area.max, 0))
+        };
+        let whole =
+            bounds.filter(|&it| diagonal(it) <= f64::from(2 * 16 * space.kind.max_radius()));
         let area = whole.unwrap_or_else(|| area_around(space.start, REACH_ROUND_START, bounds));
         let stride = (side(area) as usize / PATCH_SIDE as usize + 1).div_ceil(MAX_PATCHES) as i32;
         let mut keys =

@@ -89,7 +89,8 @@ impl Crowd {
                 rows.add(space.node(place)).add([is_own(occupant).into()]);
             }
             frame.set_array_if_new("occupancy", &rows.0, &mut self.sent_occupancy);
-            let none = format!("nobody is within {} of the focus.", words::number(reach.round()));
+            let none =
+                format!("nobody is within {} units of the focus.", words::number(reach.round()));
             notes.insert("occupancy", if found.is_empty() { none } else { String::new() });
         }
         Ok(())

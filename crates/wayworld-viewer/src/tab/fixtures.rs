@@ -81,7 +81,9 @@ pub(super) fn slab(places: Volume, at: &Viewpoint<'_>) -> [[f64; 3]; 2] {
     let [width, depth] = [places.max().x - places.min().x, places.max().z - places.min().z];
     let [x, z] =
         [width < depth, depth < width].map(|is_thin| cell * if is_thin { 0.25 } else { 0.5 });
-    let top = b[1].max(a[1].midpoint(b[1]) + height);
+    // Its places may begin a step below its floor.
+    let step = at.body.climb().max(space.grid.cell()) / space.scale[1];
+    let top = b[1].max(a[1].midpoint(b[1]).min(a[1] + step) + height);
     [[a[0].min(b[0]) - x, a[1], a[2] - z], [a[0].max(b[0]) + x, top, b[2] + z]]
 }
 

@@ -67,12 +67,13 @@ impl Hero {
             let is_stuck = matches!(agent.status(), Status::Stuck(_));
             status = words::status(world, &agent);
             if is_idle && short_by > near_enough {
-                status = format!("Stopped {} short of its goal", words::number(short_by));
+                status = format!("Stopped {} units short of its goal", words::number(short_by));
             }
             let goal = self.ordered_to.filter(|_| is_stuck || is_idle && short_by > near_enough);
             unreached = goal.map(|goal| [space.feet(position), space.local(goal)]);
         }
-        if let Some((reason, _)) = self.refusal {
+        // A game may answer a refusal by giving the order again, which takes a tick or two.
+        if let Some((reason, _)) = self.refusal.filter(|&(_, tick)| world.ticks() > tick + 2) {
             status = format!("Refused: {}", words::refusal(reason));
         }
         json!({ "status": status, "unreached": unreached, "lacksTarget": lacks_target })

@@ -41,15 +41,17 @@ pub(crate) struct Tab {
     connection: Connection,
     /// The level as the page has it, which outlasts a change of worlds.
     picture: Picture,
-    /// `None` until the page has been greeted by this world.
-    session: Option<Session>,
+    session: Session,
+    /// Whether the page has been told of the session's world.
+    is_greeted: bool,
     /// What the next frame will tell the user.
     notices: Vec<String>,
 }
 
 impl Tab {
     pub(crate) fn new(connection: Connection) -> Self {
-        Self { connection, picture: Picture::default(), session: None, notices: Vec::new() }
+        let (picture, session, is_greeted, notices) = Default::default();
+        Self { connection, picture, session, is_greeted, notices }
     }
 
     pub(crate) fn is_gone(&self) -> bool {
@@ -58,14 +60,15 @@ impl Tab {
 
     /// Takes the tab's watchers out of the world. The next world that it is served greets it anew.
     pub(crate) fn leave(&mut self, world: &mut World) {
-        self.session.take().into_iter().for_each(|session| session.end(world));
+        std::mem::take(&mut self.session).end(world);
+        self.is_greeted = false;
         self.picture.outdate();
     }
 
     /// Sends the page a frame if it is ready for one, and carries out the page's requests.
     pub(crate) fn serve(&mut self, world: &mut World, context: &mut TickContext<'_>) {
         self.picture.note_events(world.events());
-        self.session.iter_mut().for_each(|session| session.note_events(world));
+        self.session.note_events(world);
         for event in world.events() {
             if let Event::Failed(error) = event {
                 self.notify(error.to_string());
@@ -78,18 +81,11 @@ impl Tab {
         // Requests come after the frame, so that the next frame shows a tick with their effects.
         let started = Instant::now();
         for _ in 0..REQUESTS_PER_TICK {
-            let answer = match (self.connection.next_request(), &mut self.session) {
-                (None, _) => break,
-                (Some(PageRequest::Read), _) => {
-                    self.connection.acknowledge_frame();
-                    continue;
-                }
-                (Some(request), Some(session)) => {
-                    session.handle(request, world, context, &mut self.picture)
-                }
-                // It was meant for the last world.
-                (Some(_), None) => continue,
-            };
+            let Some(request) = self.connection.next_request() else { break };
+            if matches!(request, PageRequest::Read) {
+                self.connection.acknowledge_frame();
+            }
+            let answer = self.session.handle(request, world, context, &mut self.picture);
             if let Some(text) = answer.unwrap_or_else(|error| Some(error.to_string())) {
                 self.notify(text);
             }
@@ -107,14 +103,13 @@ impl Tab {
 
     fn frame(&mut self, world: &mut World, context: &TickContext<'_>) -> Frame {
         let mut frame = Frame::default();
-        if self.session.is_none() {
+        if !std::mem::replace(&mut self.is_greeted, true) {
             let keeps_level = self.picture.begin(world, &context.space);
             let hello = greeting::hello(world, context, keeps_level, &mut frame);
             frame.set("hello", hello);
             self.notices.extend(context.workbench.news.iter().filter(|_| keeps_level).cloned());
         }
-        let session = self.session.get_or_insert_default();
-        let errors = session.write(world, context, &mut self.picture, &mut frame);
+        let errors = self.session.write(world, context, &mut self.picture, &mut frame);
         errors.into_iter().for_each(|error| self.notify(error.to_string()));
         self.notices.drain(..).for_each(|text| frame.push("notices", text));
         frame

@@ -122,7 +122,9 @@ impl Layers {
         let note = match is_whole {
             _ if self.nodes.is_empty() => "this body has no loaded node near the focus.".into(),
             true => String::new(),
-            false => format!("drawn inside the ring, {} round the focus.", number(length.round())),
+            false => {
+                format!("drawn only in the ring, {} units round the focus.", number(length.round()))
+            }
         };
         notes.extend([("lattice", note.clone()), ("flow", note)]);
         Ok(())

@@ -10,14 +10,14 @@ use super::chunks::Chunks;
 use super::context::TickContext;
 use super::minimap::Minimap;
 use super::surface::Surface;
-use crate::frame::{Frame, LastSent};
+use crate::frame::Frame;
 use crate::request::Look;
 use crate::space::{LevelKind, PageSpace};
 
 #[derive(Default)]
 pub(super) struct Picture {
-    /// The coordinates that all the rest is in.
-    space: Option<LastSent>,
+    /// The kind, origin and scale that all the rest is drawn for.
+    coordinates: Option<(LevelKind, [i32; 3], [f64; 3])>,
     chunks: Chunks,
     pub(super) blocks: Blocks,
     pub(super) surface: Surface,
@@ -27,11 +27,10 @@ pub(super) struct Picture {
 impl Picture {
     /// Starts to show a world, and says whether the page may keep what it has.
     pub(super) fn begin(&mut self, world: &World, space: &PageSpace) -> bool {
-        let coordinates = (space.kind, space.origin, space.scale.map(f64::to_bits));
-        let is_kept = self.space.as_mut().is_some_and(|known| !known.is_new(coordinates));
+        let coordinates = Some((space.kind, space.origin, space.scale));
+        let is_kept = self.coordinates == coordinates;
         if !is_kept {
-            *self = Self::default();
-            self.space.insert(LastSent::default()).is_new(coordinates);
+            *self = Self { coordinates, ..Self::default() };
         }
         self.minimap.begin(world);
         is_kept

@@ -86,7 +86,6 @@ impl Session {
             self.overlays.write(world, (at, self.wanted), notes, frame),
             self.crowd.write(world, (at, self.wanted), notes, frame),
         ];
-        frame.set("pendingOverlays", picture.surface.pending());
         frame.set_if_new("notes", json!(notes), &mut self.sent.notes);
         if let Some(hover) = self.hover.take() {
             let preview = match self.doorway(world, space, hover) {

@@ -48,11 +48,6 @@ impl Surface {
         self.finding = Background::default();
     }
 
-    /// How many jobs and blocks the page is waiting for.
-    pub(super) fn pending(&self) -> usize {
-        usize::from(self.finding.is_running()) + self.unsent.len()
-    }
-
     pub(super) fn write(
         &mut self,
         world: &World,
@@ -90,7 +85,10 @@ impl Surface {
         let [wants_surface, wants_links] = [wanted.surface, wanted.links && has_links];
         // With nothing to find, a change of the land is no reason to look again.
         let land = (wants_surface || wants_links).then_some((&regions, context.editions.ways));
-        if !self.finding.is_due((land, walker.profile().index(), wants_surface, wants_links)) {
+        let inputs = (land, walker.profile().index(), wants_surface, wants_links);
+        let is_behind = self.finding.is_running() || !self.finding.is_for(inputs);
+        frame.set("pendingOverlays", usize::from(is_behind) + self.unsent.len());
+        if !self.finding.is_due(inputs) {
             return Ok(());
         }
         let view = world.pin(regions.iter().copied().filter(|_| land.is_some()))?;
@@ -112,7 +110,7 @@ impl Surface {
                 count => format!("{} in the loaded land.", counted(count, "island")),
             };
             let links = match found.links.len() {
-                _ if !has_links => "this body neither jumps nor climbs.".into(),
+                _ if !has_links => "this body neither jumps nor takes ladders.".into(),
                 0 => "the bake has found no jump or ladder.".into(),
                 MAX_LINKS => format!("only the first {MAX_LINKS} are drawn."),
                 count => format!("the bake has found {count}."),

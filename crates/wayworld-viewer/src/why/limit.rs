@@ -112,7 +112,8 @@ impl Limit {
             Self::Drop => ("A drop is too deep", "drop", body.drop(), able.drop()),
             Self::Jump => ("A gap in the floor is too wide", "jump", body.jump(), able.jump()),
         };
-        let [own, needed] = [own, needed].map(number);
+        let [own, needed] =
+            [own, needed].map(|value| number(value) + if self == Self::Slope { "°" } else { "" });
         format!("{trouble}. It takes a {name} of {needed}, and the body's is {own}.")
     }
 }

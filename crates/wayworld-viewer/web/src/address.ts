@@ -42,12 +42,12 @@ export const address = {
   },
 
   /** Forgets the view of any other level that has been served at this address. */
-  open(title: string) {
-    if ((settings.get("level") ?? title) !== title) {
+  open(level: string) {
+    if ((settings.get("level") ?? level) !== level) {
       for (const name of [...settings.keys()])
         if (!["token", "plain"].includes(name)) settings.delete(name);
       pose = "";
     }
-    this.set("level", title);
+    this.set("level", level);
   },
 };

@@ -130,7 +130,8 @@ export class App {
   private greet(hello: Hello) {
     const { terrain, props, minimap, surface, links } = this;
     this.hello = hello;
-    address.open(hello.title);
+    const isShifted = hello.origin.some((at) => at !== 0);
+    address.open(isShifted ? [hello.title, ...hello.origin].join() : hello.title);
     document.title = hello.title ? `${hello.title} · Wayworld` : "Wayworld";
     setText(box("title"), hello.title);
     box("warnings").replaceChildren(...hello.warnings.map((text) => make("p", sentence(text))));

@@ -26,7 +26,7 @@ test("a mesh opens framed and uncovered, with its whole walkable surface", async
 
   await viewer.press("Islands");
   await expect(page.locator("#notes")).toContainText("Islands: 4 islands");
-  await expect(page.locator("#notes")).toContainText("Links: this body neither jumps nor climbs");
+  await expect(page.locator("#notes")).toContainText("Links: this body neither jumps");
   await poll(() => viewer.countPixels(metres(28, 0, 3), 6, isCyan)).toBe(0);
 
   await viewer.look(metres(3, 0, 3), 0, 40, 10);

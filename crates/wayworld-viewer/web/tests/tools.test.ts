@@ -80,7 +80,7 @@ test("the hero's panel says what it does, and a fight has a beginning and an end
   await expect(status).toHaveText("Standing");
   await viewer.use("Walk", [14.5, 0, 2.5]);
   await expect(status).toHaveText("Walking");
-  await expect(status).toHaveText(/^Stopped [\d.]+ short of its goal$/);
+  await expect(status).toHaveText(/^Stopped [\d.]+ units short of its goal$/);
   await viewer.press("Why?");
   await expect(page.locator("#why-text")).toContainText("The goal is walled off");
 

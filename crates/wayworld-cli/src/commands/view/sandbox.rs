@@ -1,6 +1,6 @@
 //! The game in a level that brings none: a hero, idlers, and a dummy to attack.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use wayworld::bridge::{Command, Source};
 use wayworld::character::{Attack, Character, CharacterChange, CharacterEvent, CharacterId};
@@ -13,11 +13,11 @@ use wayworld::terrain::{Patch, PatchKey};
 use wayworld::world::Event;
 use wayworld::{Result, World};
 
-/// Regions that are searched for ground to start on, and how many at a time.
-const TRIED_REGIONS: usize = 16;
-const REGIONS_AT_A_TIME: usize = 4;
-/// Nodes that are tried for one under the open sky.
-const TRIED_HOMES: usize = 2048;
+/// Columns of regions that are searched for ground to start on, and how many layers of each.
+const TRIED_COLUMNS: usize = 8;
+const TRIED_LAYERS: usize = 4;
+/// Nodes of an island that are tried for one under the open sky.
+const TRIED_HOMES: usize = 256;
 const ATTACK_COOLDOWN_TICKS: u32 = 60;
 /// A fight is over this long after its last blow.
 const FIGHT_TICKS: u32 = 80;
@@ -101,13 +101,20 @@ impl Sandbox {
 
 /// The nodes of the main island near the world's middle, from the hero's outwards.
 fn open_ground(world: &mut World) -> Result<Vec<Place>> {
-    let mut regions = Vec::from_iter(world.regions().map(|key| Place::new(key.x, key.y, key.z)));
-    sort_from_the_middle(&mut regions);
-    regions.truncate(TRIED_REGIONS);
-    for batch in regions.chunks(REGIONS_AT_A_TIME) {
-        world.load(batch.iter().map(|&Place { x, y, z }| RegionKey::new(x, y, z)))?;
+    let columns = BTreeSet::from_iter(world.regions().map(|key| Place::new(key.x, 0, key.z)));
+    let mut columns = Vec::from_iter(columns);
+    sort_from_the_middle(&mut columns);
+    columns.truncate(TRIED_COLUMNS);
+    // Even a small mesh lies in four, since it is usually built round the origin.
+    for columns in columns.chunks(if world.terrain().info().is_mesh() { 4 } else { 1 }) {
+        let layers = |at: &Place| {
+            let corner = Column::new(at.x * REGION_SIDE, at.z * REGION_SIDE);
+            world.view().regions_of_column(corner).take(TRIED_LAYERS)
+        };
+        let regions = Vec::from_iter(columns.iter().flat_map(layers));
+        world.load(regions.iter().copied())?;
         let (mut nodes, mut found) = (Vec::new(), Vec::new());
-        for &Place { x, y, z } in batch {
+        for RegionKey { x, y, z } in regions {
             let height = world.view().grid().chunk_height() * REGION_LAYERS;
             let min = [x * REGION_SIDE, y * height, z * REGION_SIDE];
             let max = [min[0] + REGION_SIDE - 1, min[1] + height - 1, min[2] + REGION_SIDE - 1];
@@ -116,7 +123,7 @@ fn open_ground(world: &mut World) -> Result<Vec<Place>> {
         }
         if let Some(mut ground) = main_island(&nodes, world.terrain().info().is_blocky()) {
             sort_from_the_middle(&mut ground);
-            let home = ground[first_under_open_sky(world, &ground)?];
+            let home = home_on(world, &ground)?;
             sort_around(&mut ground, [home.x, home.z].map(i64::from));
             let index = ground.iter().position(|&place| place == home).unwrap_or_default();
             ground.swap(0, index);
@@ -148,21 +155,24 @@ fn main_island(nodes: &[InspectedNode], has_caves: bool) -> Option<Vec<Place>> {
     islands.into_values().max_by_key(rank).map(|(places, _)| places)
 }
 
-/// So that no tree hides the hero. A mesh's roofs are meant to be cut away, and it gives the first.
-fn first_under_open_sky(world: &World, ground: &[Place]) -> Result<usize> {
-    let (terrain, mut patch) = (world.terrain(), Patch::default());
-    let info = terrain.info();
-    let tried = if info.is_mesh() || info.is_tiled() { 0 } else { TRIED_HOMES };
-    for (index, &place) in ground.iter().enumerate().take(tried).step_by(8) {
+/// The first node that no tree or bridge hides. In a mesh that is largely indoors, the rooms are
+/// what there is to see, so it is the first of all.
+fn home_on(world: &World, ground: &[Place]) -> Result<Place> {
+    let (terrain, mut patch, mut open) = (world.terrain(), Patch::default(), Vec::new());
+    let (info, tried) = (terrain.info(), ground.iter().step_by(ground.len().div_ceil(TRIED_HOMES)));
+    if info.is_tiled() {
+        return Ok(ground[0]);
+    }
+    for &place in tried.clone() {
         let [x, _, z] =
             world.grid().position(place).map(|v| (v / info.voxel_size()).floor() as i32);
         patch.clear();
         terrain.read(PatchKey::containing(x, z), &mut patch)?;
-        if patch.column(x, z).last().is_some_and(|span| span.top() <= place.y) {
-            return Ok(index);
-        }
+        let is_open = patch.column(x, z).last().is_some_and(|span| span.bottom() < place.y);
+        open.extend(is_open.then_some(place));
     }
-    Ok(0)
+    let is_indoors = info.is_mesh() && 3 * open.len() < 2 * tried.len();
+    Ok(*open.first().filter(|_| !is_indoors).unwrap_or(&ground[0]))
 }
 
 /// Sorts places by their distance from their centroid, as seen from above.
@@ -174,5 +184,5 @@ fn sort_from_the_middle(places: &mut [Place]) {
 }
 
 fn sort_around(places: &mut [Place], [x, z]: [i64; 2]) {
-    places.sort_by_key(|it| (i64::from(it.x) - x).pow(2) + (i64::from(it.z) - z).pow(2));
+    places.sort_by_key(|it| ((i64::from(it.x) - x).pow(2) + (i64::from(it.z) - z).pow(2), it.y));
 }

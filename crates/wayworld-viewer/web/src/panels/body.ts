@@ -69,10 +69,11 @@ export class BodyPanel {
   greet({ bodies, defaultBody, canBake, keepsLevel }: Hello) {
     this.baked = bodies;
     this.choice.replaceChildren(...bodies.map(({ name }) => new Option(name, name)));
-    const chosen = bodies.find(({ name }) => name === address.get("body"));
-    this.choice.value = chosen?.name ?? defaultBody;
+    const named = (wanted: string | null) => bodies.find(({ name }) => name === wanted);
+    const chosen = named(address.get("body")) ?? named(defaultBody) ?? bodies[0];
+    this.choice.value = chosen.name;
     this.choice.hidden = bodies.length < 2;
-    if (!keepsLevel) [this.edited, this.scale] = [[], chosen?.height ?? bodies[0].height];
+    if (!keepsLevel) [this.edited, this.scale] = [[], chosen.height];
     for (const control of box("body-controls").querySelectorAll("input"))
       control.disabled = !canBake;
     box("body-fixed").hidden = canBake;

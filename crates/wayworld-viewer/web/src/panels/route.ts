@@ -113,7 +113,7 @@ export class RouteView extends Group {
     box("why").hidden = !cause;
     box("why").ariaBusy = String(cause?.isPending ?? false);
     setText(box("why-text"), sentence(cause?.text ?? ""));
-    const rest = `The yellow line leads to the nearest point, ${shortBy ?? ""} from the goal.`;
+    const rest = `The yellow line leads to the nearest point, ${shortBy ?? ""} units from the goal.`;
     setText(box("why-nearest"), way.length > 0 ? rest : "");
     button("why-try").hidden = !cause?.ableBody || !this.canBake;
   }

@@ -10,8 +10,8 @@ import type { Terrain } from "../scene/terrain";
 
 /** Chunks are asked for this many degrees past the view, so that they are there when it turns. */
 const MARGIN_DEGREES = 16;
-/** The reach in a level that is not shown whole, in chunks. */
-const USUAL_RADIUS = 14;
+/** The reach in a level that is not shown whole, in chunks: of voxels, and of any other kind. */
+const [USUAL_RADIUS, USUAL_BLOCKS_RADIUS] = [14, 32];
 /** The pixels that the panels take at each side of the screen, and at the bottom. */
 const [SIDE_PANEL, BOTTOM_PANEL] = [250, 90];
 /** A close look is from this many heights of a body. */
@@ -165,7 +165,8 @@ export class Sight {
 
   /** The reach from which the whole level shows, wherever in it the focus is. */
   private wholeRadius() {
-    if (!this.hello?.level.isWhole) return USUAL_RADIUS;
+    if (!this.hello?.level.isWhole)
+      return this.hello?.kind === "voxels" ? USUAL_RADIUS : USUAL_BLOCKS_RADIUS;
     const across = this.level.getSize(new Vector3()).length();
     return Math.min(Math.ceil(across / 16) + 2, this.hello.maxRadius);
   }
@@ -180,9 +181,12 @@ export class Sight {
     const bounds = this.level.clone();
     bounds.max.y = Math.min(bounds.max.y, this.cut ?? Infinity);
     bounds.min.y = Math.min(bounds.min.y, bounds.max.y - this.bodyHeight);
-    const size = bounds.getSize(new Vector3()).clampScalar(0, 1.4 * 16 * radius);
+    const size = bounds.getSize(new Vector3());
     const middle = bounds.getCenter(new Vector3());
-    if (!this.hello.level.isWhole) middle.fromArray(this.hello.start);
+    if (!this.hello.level.isWhole) {
+      middle.fromArray(this.hello.start);
+      size.clampScalar(0, 16 * radius);
+    }
     // A map is seen as its editor shows it, and any other level from its long side.
     rig.yaw = MathUtils.degToRad(isMap ? 0 : size.z > 1.2 * size.x ? 70 : 20);
     rig.pitch = MathUtils.degToRad(isMap ? 70 : 52);

@@ -44,7 +44,7 @@ const TRIANGLES = /* glsl */ `
   vec2 line = 1.0 - smoothstep(vec2(0.0), 1.2 * blur, abs(fract(ruled + 0.5) - 0.5));
   float shown = step(1e-3, gridStep) * step(0.5, facing.y) * (1.0 - smoothstep(0.08, 0.3, max(blur.x, blur.y)));
   diffuseColor.rgb *= 1.0 - 0.22 * shown * max(line.x, line.y);
-  diffuseColor.rgb *= mix(vec3(0.5, 0.48, 0.5), vec3(0.86), smoothstep(0.3, 0.8, abs(facing.y)));`;
+  diffuseColor.rgb *= mix(vec3(0.72, 0.7, 0.74), vec3(0.86), smoothstep(0.3, 0.8, abs(facing.y)));`;
 
 /** Tints steep ground, and draws its contours. */
 const HILLS = /* glsl */ `
