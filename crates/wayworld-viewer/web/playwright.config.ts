@@ -11,7 +11,7 @@ export default defineConfig({
   workers: 1,
   reporter: "list",
   timeout: 90_000,
-  expect: { timeout: Number(process.env.WAYWORLD_TEST_PATIENCE_MS ?? 30_000) },
+  expect: { timeout: 30_000 },
   use: {
     launchOptions: {
       executablePath: chromium,

@@ -76,23 +76,23 @@ pub(super) fn doorway(
     let places =
         Volume::new(moved(axis, -back, 0).at(at.y - rise), moved(axis, forth, 0).at(at.y + rise));
 
-    // A door beside another would keep the doorway shut when that one is opened.
-    let is_in_the_way = |&other: &Volume| {
-        let gap = |axis: fn(Place) -> i32| {
-            (axis(other.min()) - axis(places.max())).max(axis(places.min()) - axis(other.max()))
-        };
-        let [across, along] = match axis {
-            [1, 0] => [gap(|it| it.z), gap(|it| it.x)],
-            _ => [gap(|it| it.x), gap(|it| it.z)],
-        };
-        along <= 0 && across <= 1 + margin && gap(|it| it.y) <= 0
+    Ok(door_near(world, at, 1 + margin, rise).map_or(Doorway::Free(places), Doorway::Taken))
+}
+
+/// The nearest door within `reach` columns and `rise` height steps of a node. A click at a door's
+/// foot means that door, since a second one would keep the doorway shut when the first is opened.
+fn door_near(world: &World, at: Place, reach: i32, rise: i32) -> Option<DoorId> {
+    let away = |&places: &Volume| {
+        let (min, max) = (places.min(), places.max());
+        let gap = |own: i32, min: i32, max: i32| own.abs_diff(own.clamp(min, max));
+        let columns = gap(at.x, min.x, max.x).max(gap(at.z, min.z, max.z));
+        (columns <= reach as u32 && gap(at.y, min.y, max.y) <= rise as u32).then_some(columns)
     };
     let state = world.live_state();
-    let under_click =
-        state.doors().find(|(_, door)| door.volumes().iter().any(|it| it.contains(at)));
-    let found = under_click
-        .or_else(|| state.doors().find(|(_, it)| it.volumes().iter().any(is_in_the_way)));
-    Ok(found.map_or(Doorway::Free(places), |(id, _)| Doorway::Taken(id)))
+    let near = state
+        .doors()
+        .filter_map(|(id, it)| Some((it.volumes().iter().filter_map(away).min()?, id)));
+    near.min().map(|(_, id)| id)
 }
 
 /// Places a shut door or swings the one that is there. With `removes`, it only removes one.

@@ -120,7 +120,7 @@ impl RouteTool {
             Outcome::OutOfBudget => failure("The search is too long for the viewer."),
             Outcome::StartBlocked => failure("An obstacle, a prop or a block is on the start."),
             Outcome::NotLoaded if self.watchers.len() >= MAX_REGIONS => {
-                failure("There is no route within the 16 regions that the viewer loads for one.")
+                failure(&format!("There is no route in the {MAX_REGIONS} regions loaded for it."))
             }
             Outcome::NotLoaded => self.load(world, route.missing()).map(|()| loading())?,
             _ => {

@@ -94,6 +94,14 @@ impl Inquiry<'_> {
         let Question { view, body, start, nearest, goal, space, walker, .. } = self.question;
         let starts = vec![view.position(*walker, *start)?, view.position(*walker, *nearest)?];
         let site = self.question.site(starts, *goal, &[], SEARCH_REACH);
+        let [x, _, z] = space.voxel(space.node(*nearest));
+        if !site.excerpt.area.contains([x, z]) {
+            let text = format!(
+                "There is no route. The body gets no nearer than {SEARCH_REACH} cells, which is too \
+                 far to look for the cause. Try a goal near the end of its way."
+            );
+            return Ok(Cause { text, ..Cause::default() });
+        }
         if let Some(way) = self.try_body(body, &site)? {
             return self.blame_fixture(way);
         }

@@ -117,4 +117,6 @@ fn blocks_walls_and_missing_floors_are_told_apart() {
     assert!(text(blocked, 4.5).contains("a block"));
     assert!(text(world(&["..#.."]), 4.5).contains("walled off"));
     assert!(text(world(&["..#.."]), 2.5).contains("no floor"));
+    let long = format!("..#{}", ".".repeat(300));
+    assert!(text(world(&[&long]), 300.5).contains("too far"));
 }

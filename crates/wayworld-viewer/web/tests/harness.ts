@@ -105,6 +105,9 @@ export class Viewer {
     const isWhole = async () =>
       (await this.figure("Chunks in view")) > 0 && (await this.figure("Still to come")) === 0;
     await poll(isWhole).toBe(true);
+    // While a crowd walks, there is always more to draw.
+    if ((await this.figure("Moving / stuck")) === 0)
+      await expect(this.page.locator("#scene")).toHaveAttribute("aria-busy", "false");
   }
 
   async waitTicks(count: number) {

@@ -111,9 +111,12 @@ test("a heightmap is smooth, and a route's pin stands where its line ends", asyn
   await viewer.show("beach.png", beach(), ...options);
   await viewer.look([20, 5, 12], 270, 30, 30);
   // Voxels would show the dark risers of their steps.
-  const greens: number[] = [];
-  await viewer.countPixels([24, 6, 20], 24, (_, g) => !greens.push(g));
-  expect(Math.max(...greens) - Math.min(...greens)).toBeLessThan(6);
+  const contrast = async () => {
+    const greens: number[] = [];
+    await viewer.countPixels([24, 6, 20], 24, (r, g, b) => !greens.push(b > r ? NaN : g));
+    return Math.max(...greens) - Math.min(...greens);
+  };
+  await poll(contrast).toBeLessThan(6);
 
   await viewer.look([20, 5, 12], 0, 88, 70);
   const shallows: Point = [14.5, 4, 4.5];

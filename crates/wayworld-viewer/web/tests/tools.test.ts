@@ -33,6 +33,8 @@ test("a door spans its gap as previewed, and no click stacks or adds one by mist
   await page.keyboard.down("Shift");
   await viewer.use("Door", [14.5, 0, 1.5]);
   await page.keyboard.up("Shift");
+  await viewer.waitTicks(4);
+  await expect(page.locator("#why-text")).toHaveText("A door is shut.");
   await viewer.use("Door", [6.5, 0, 4.92]);
   await poll(() => viewer.routeCost("exact")).toBe(8);
   await viewer.use("Door", [6.5, 0, 5.4]);

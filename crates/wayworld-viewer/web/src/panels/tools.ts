@@ -164,25 +164,16 @@ export class Tools {
 
   private clickLand(hit: Hit, ray: Raycaster, removes: boolean) {
     const [click, count] = [onFloor(hit, ray), wholeValue("count")];
-    const { at } = click;
-    switch (this.tool) {
-      case "Route":
-        return this.targets.route.click(at);
-      case "Send":
-        return this.send({ type: "send", to: at, count });
-      case "Add":
-        return this.send({ type: "add", at, count });
-      case "Walk":
-        return this.send({ type: "move", to: at });
-      case "Door":
-        return this.send({ type: "door", click, removes });
-      case "Crate":
-        return removes ? undefined : this.send({ type: "add_obstacle", at });
-      default: {
-        const { min, max } = this.brush(hit);
-        const material = this.tool === "Dig" ? 0 : this.material;
-        this.send({ type: "edit", corners: [min.toArray(), max.toArray()], material });
-      }
+    const [{ at }, { tool }] = [click, this];
+    if (tool === "Route") this.targets.route.click(at);
+    else if (tool === "Send") this.send({ type: "send", to: at, count });
+    else if (tool === "Add") this.send({ type: "add", at, count });
+    else if (tool === "Walk") this.send({ type: "move", to: at });
+    else if (tool === "Door") this.send({ type: "door", click, removes });
+    else if (tool === "Crate" && !removes) this.send({ type: "add_obstacle", at });
+    else if (tool === "Dig" || tool === "Build") {
+      const [{ min, max }, material] = [this.brush(hit), tool === "Dig" ? 0 : this.material];
+      this.send({ type: "edit", corners: [min.toArray(), max.toArray()], material });
     }
   }
 
