@@ -102,7 +102,7 @@ impl Surface {
             }
             let surface = match found.islands {
                 _ if !wants_surface => "looking…".into(),
-                _ if regions.is_empty() => "no land is loaded in reach.".into(),
+                _ if regions.is_empty() => "no floor for this body is loaded in reach.".into(),
                 0 => "this body has no room to stand anywhere in reach.".into(),
                 count if is_cut_short => {
                     format!("{} in the nearest {MAX_REGIONS} regions.", counted(count, "island"))

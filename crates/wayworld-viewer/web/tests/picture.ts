@@ -8,5 +8,7 @@ test("draw docs/viewer.png", async ({ viewer, page }) => {
   await expect(page.locator("#why")).toBeVisible();
   await expect(page.locator("#why-text")).toContainText("Water is in the way");
   await viewer.waitTicks(100);
+  // The tick's time says nothing while the same cores draw the page in software.
+  await page.locator("#tick-time").evaluate((time) => time.toggleAttribute("hidden"));
   await page.screenshot({ path: "../../../docs/viewer.png" });
 });
