@@ -1,0 +1,150 @@
+@tool
+@icon("../icons/agent_2d.svg")
+class_name WayworldAgent2D
+extends WayworldAgent
+## Walks its parent through a [WayworldWorld2D], in place of a [NavigationAgent2D].
+##
+## A script for a [NavigationAgent2D] works with it: set [member max_speed] to the speed that the
+## script walks at. Or let the agent do the moving:
+## [codeblock]
+## agent.drive = WayworldAgent.Drive.MOVE_PARENT
+## agent.target_position = chest.global_position
+## await agent.navigation_finished
+## [/codeblock]
+## It steers in curves and not from waypoint to waypoint, so it has no waypoint signal or distances.
+
+## Gives the velocity to move by, in each physics frame, if
+## [member WayworldAgent.avoidance_enabled] is set.
+signal velocity_computed(safe_velocity: Vector2)
+
+## How far ahead [method get_next_path_position] looks.
+const _LOOK_AHEAD_SECONDS := 0.25
+
+## The speed that it walks at.
+@export_range(1.0, 1000.0, 0.1, "or_greater", "suffix:px/s") var max_speed := 100.0:
+	set(value):
+		max_speed = value
+		_member.mark_changed()
+## It stops this near to its target, unless a wall is between them. At 0 it stops on the target,
+## or within its radius if a script moves it.
+@export_range(0.0, 200.0, 0.1, "or_greater", "suffix:px") var target_desired_distance := 0.0:
+	set(value):
+		target_desired_distance = value
+		_member.mark_changed()
+## Whether it goes from tile to tile, one agent to a tile, rather than steering freely. It applies
+## with [constant WayworldAgent.MOVE_PARENT].
+@export var steps_on_tiles := false:
+	set(value):
+		steps_on_tiles = value
+		_respawn()
+## Whether it turns its parent's front to the way that it goes, unless a script moves the parent.
+@export var turns_parent := false:
+	set(value):
+		turns_parent = value
+		_member.mark_changed()
+
+## Setting it sends the agent there. It may be set in every frame.
+var target_position := Vector2.ZERO:
+	set = set_target_position
+## The velocity that you want. With a target, its length limits that frame's
+## [signal velocity_computed]. With none, the agent keeps to it, along walls, as a player does.
+var velocity := Vector2.ZERO:
+	set = set_velocity
+
+
+## Sets [member target_position].
+func set_target_position(position: Vector2) -> void:
+	target_position = position
+	_give(Order.TARGET)
+
+
+## Sets [member velocity].
+func set_velocity(wanted: Vector2) -> void:
+	velocity = wanted
+	_want_speed(wanted.length())
+
+
+## The velocity that it has, or that it wants if the game moves its parent. Animate it by this.
+func get_safe_velocity() -> Vector2:
+	if _member.handle == Member.NO_HANDLE:
+		return Vector2.ZERO
+	return _member.runtime.server.get_agent_velocity(_member.handle)
+
+
+## The point to move towards, which allows for other agents. It is the parent's own position when
+## there is nowhere to go.
+func get_next_path_position() -> Vector2:
+	if is_navigation_finished():
+		return _position()
+	return _position() + get_safe_velocity() * _LOOK_AHEAD_SECONDS
+
+
+## The corners of the way from where it is now. Each call is a search.
+func get_current_navigation_path() -> PackedVector2Array:
+	return _path_from(_position(), PackedVector2Array())
+
+
+## The length of [method get_current_navigation_path].
+func get_path_length() -> float:
+	var path := get_current_navigation_path()
+	var length := 0.0
+	for index: int in range(1, path.size()):
+		length += path[index - 1].distance_to(path[index])
+	return length
+
+
+## The nearest to its target that it can get.
+func get_final_position() -> Vector2:
+	var path := get_current_navigation_path()
+	return _position() if path.is_empty() else path[-1]
+
+
+## Whether it can get to its target, or within [member target_desired_distance] of it.
+func is_target_reachable() -> bool:
+	if _member.server() == null:
+		return false
+	if _member.runtime.synced().reach(_position(), target_position, _walker).exists:
+		return true
+	return get_final_position().distance_to(target_position) <= target_desired_distance
+
+
+## The distance to its target in a straight line.
+func distance_to_target() -> float:
+	return _position().distance_to(target_position)
+
+
+func _position() -> Vector2:
+	var parent := get_parent() as Node2D
+	return Vector2.ZERO if parent == null else parent.global_position
+
+
+func _settings() -> Dictionary:
+	var settings := {
+		"speed": max_speed,
+		"stop_distance": target_desired_distance,
+		"lift": 0.0,
+		"turns": turns_parent and drive != Drive.SCRIPT,
+	}
+	if steps_on_tiles and drive == Drive.MOVE_PARENT:
+		settings.movement = "stepping"
+	return settings
+
+
+func _parent_problem() -> String:
+	if drive == Drive.CHARACTER_BODY and get_parent() is not CharacterBody2D:
+		return "With this drive, its parent must be a CharacterBody2D."
+	return "" if get_parent() is Node2D else "Its parent must be a Node2D."
+
+
+func _move() -> void:
+	var safe := get_safe_velocity().limit_length(_wanted_speed)
+	if drive == Drive.CHARACTER_BODY:
+		_move_body(get_parent() as CharacterBody2D, safe)
+	if avoidance_enabled:
+		velocity_computed.emit(safe)
+
+
+func _move_body(body: CharacterBody2D, safe: Vector2) -> void:
+	body.velocity = safe
+	if not is_crossing():
+		body.move_and_slide()

@@ -1,0 +1,151 @@
+@tool
+@icon("../icons/agent_3d.svg")
+class_name WayworldAgent3D
+extends WayworldAgent
+## Walks its parent through a [WayworldWorld3D], in place of a [NavigationAgent3D].
+##
+## A script for a [NavigationAgent3D] works with it: set [member max_speed] to the speed that the
+## script walks at. Or let the agent do the moving:
+## [codeblock]
+## agent.drive = WayworldAgent.Drive.MOVE_PARENT
+## agent.target_position = chest.global_position
+## await agent.navigation_finished
+## [/codeblock]
+## It steers in curves and not from waypoint to waypoint, so it has no waypoint signal or distances.
+
+## Gives the velocity to move by, in each physics frame, if
+## [member WayworldAgent.avoidance_enabled] is set.
+signal velocity_computed(safe_velocity: Vector3)
+
+## How far ahead [method get_next_path_position] looks.
+const _LOOK_AHEAD_SECONDS := 0.25
+
+## The speed that it walks at.
+@export_range(0.1, 20.0, 0.01, "or_greater", "suffix:m/s") var max_speed := 3.5:
+	set(value):
+		max_speed = value
+		_member.mark_changed()
+## It stops this near to its target, unless a wall is between them. At 0 it stops on the target,
+## or within its radius if a script moves it.
+@export_range(0.0, 10.0, 0.01, "or_greater", "suffix:m") var target_desired_distance := 0.0:
+	set(value):
+		target_desired_distance = value
+		_member.mark_changed()
+## It is subtracted from the floor's height to give the parent's. So for a capsule that is 2 m high
+## and centred on its origin, it is -1.
+@export_range(-5.0, 5.0, 0.01, "suffix:m") var path_height_offset := 0.0:
+	set(value):
+		path_height_offset = value
+		_member.mark_changed()
+## Whether it turns its parent's front to the way that it goes, unless a script moves the parent.
+@export var turns_parent := true:
+	set(value):
+		turns_parent = value
+		_member.mark_changed()
+
+## Setting it sends the agent there. It may be set in every frame.
+var target_position := Vector3.ZERO:
+	set = set_target_position
+## The velocity that you want. With a target, its length limits that frame's
+## [signal velocity_computed]. With none, the agent keeps to it, along walls, as a player does.
+var velocity := Vector3.ZERO:
+	set = set_velocity
+
+
+## Sets [member target_position].
+func set_target_position(position: Vector3) -> void:
+	target_position = position
+	_give(Order.TARGET)
+
+
+## Sets [member velocity].
+func set_velocity(wanted: Vector3) -> void:
+	velocity = wanted
+	_want_speed(Vector2(wanted.x, wanted.z).length())
+
+
+## The velocity that it has, or that it wants if the game moves its parent. Animate it by this.
+func get_safe_velocity() -> Vector3:
+	if _member.handle == Member.NO_HANDLE:
+		return Vector3.ZERO
+	return _member.runtime.server.get_agent_velocity(_member.handle)
+
+
+## The point to move towards, which allows for other agents. It is the parent's own position when
+## there is nowhere to go.
+func get_next_path_position() -> Vector3:
+	if is_navigation_finished():
+		return _position()
+	return _position() + get_safe_velocity() * _LOOK_AHEAD_SECONDS
+
+
+## The corners of the way from where it is now. Each call is a search.
+func get_current_navigation_path() -> PackedVector3Array:
+	return _path_from(_position(), PackedVector3Array())
+
+
+## The length of [method get_current_navigation_path].
+func get_path_length() -> float:
+	var path := get_current_navigation_path()
+	var length := 0.0
+	for index: int in range(1, path.size()):
+		length += path[index - 1].distance_to(path[index])
+	return length
+
+
+## The nearest to its target that it can get.
+func get_final_position() -> Vector3:
+	var path := get_current_navigation_path()
+	return _position() if path.is_empty() else path[-1]
+
+
+## Whether it can get to its target, or within [member target_desired_distance] of it.
+func is_target_reachable() -> bool:
+	if _member.server() == null:
+		return false
+	if _member.runtime.synced().reach(_position(), target_position, _walker).exists:
+		return true
+	return get_final_position().distance_to(target_position) <= target_desired_distance
+
+
+## The distance to its target in a straight line.
+func distance_to_target() -> float:
+	return _position().distance_to(target_position)
+
+
+func _position() -> Vector3:
+	var parent := get_parent() as Node3D
+	return Vector3.ZERO if parent == null else parent.global_position
+
+
+func _settings() -> Dictionary:
+	return {
+		"speed": max_speed,
+		"stop_distance": target_desired_distance,
+		"lift": -path_height_offset,
+		"turns": turns_parent and drive != Drive.SCRIPT,
+	}
+
+
+func _parent_problem() -> String:
+	if drive == Drive.CHARACTER_BODY and get_parent() is not CharacterBody3D:
+		return "With this drive, its parent must be a CharacterBody3D."
+	return "" if get_parent() is Node3D else "Its parent must be a Node3D."
+
+
+func _move() -> void:
+	var safe := get_safe_velocity().limit_length(_wanted_speed)
+	if drive == Drive.CHARACTER_BODY:
+		_move_body(get_parent() as CharacterBody3D, safe)
+	if avoidance_enabled:
+		velocity_computed.emit(safe)
+
+
+func _move_body(body: CharacterBody3D, safe: Vector3) -> void:
+	if is_crossing():
+		body.velocity = Vector3.ZERO
+		return
+	body.velocity = Vector3(safe.x, body.velocity.y, safe.z)
+	if not body.is_on_floor():
+		body.velocity += body.get_gravity() * get_physics_process_delta_time()
+	body.move_and_slide()

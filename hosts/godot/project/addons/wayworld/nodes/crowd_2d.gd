@@ -1,0 +1,141 @@
+@tool
+@icon("../icons/crowd_2d.svg")
+class_name WayworldCrowd2D
+extends MultiMeshInstance2D
+## Thousands of agents with no node each, drawn by one [MultiMesh].
+##
+## An agent is an id, which lasts until it is despawned or the crowd leaves its world.
+## [codeblock]
+## await world.wait_for_level()
+## var agents := crowd.spawn(points)
+## crowd.send_group(agents, market.global_position)
+## [/codeblock]
+## A shader gets each agent's colour as [code]COLOR[/code]. To animate it,
+## [code]INSTANCE_CUSTOM.x[/code] is its speed, and [code]INSTANCE_CUSTOM.y[/code] a number from 0
+## to 1 of its own.
+
+@warning_ignore_start("unused_signal")
+## An agent has reached its target, or has got as near as it can.
+signal navigation_finished(agent: int)
+## An agent can't go on. The reasons are those of [signal WayworldAgent.stuck].
+signal stuck(agent: int, reason: String)
+## An agent has begun to cross a link.
+signal link_reached(agent: int, link: Node)
+@warning_ignore_restore("unused_signal")
+
+## The shape that a group takes at its target.
+enum Formation {
+	## Round the target.
+	CLUSTER,
+	## Side by side.
+	LINE,
+	## In ranks.
+	BOX,
+	## In a V.
+	WEDGE,
+}
+
+const Herd := preload("../internal/herd.gd")
+
+## The shape of each agent, such as a [QuadMesh] for [member MultiMeshInstance2D.texture].
+@export var mesh: Mesh:
+	set(value):
+		mesh = value
+		update_configuration_warnings()
+## Places the mesh relative to an agent's feet. By default it turns a [QuadMesh] the right way up.
+@export var mesh_transform := Transform2D.FLIP_Y
+## Whether each mesh turns its front to the way that it goes.
+@export var turns_agents := false
+## The speed that they walk at.
+@export_range(1.0, 1000.0, 0.1, "or_greater", "suffix:px/s") var max_speed := 60.0:
+	set(value):
+		max_speed = value
+		_member.mark_changed()
+## As [member WayworldAgent.avoidance_priority]. By default they give way to agent nodes.
+@export_range(0.0, 1.0, 0.01) var avoidance_priority := 0.0:
+	set(value):
+		avoidance_priority = value
+		_member.mark_changed()
+## Whether agents that are spawned from now on go from tile to tile, one to a tile.
+@export var steps_on_tiles := false
+## Their body and keys. After changing it in play, assign it again.
+@export var walker: WayworldWalker:
+	set(value):
+		walker = value
+		_member.mark_changed()
+
+var _herd := Herd.new(self)
+var _member := _herd.member
+
+
+func _notification(what: int) -> void:
+	if _herd != null:
+		_herd.notify(what)
+
+
+func _get_configuration_warnings() -> PackedStringArray:
+	return _herd.warnings()
+
+
+## Adds an agent at each point, or as near as there is room, and gives their ids.
+func spawn(points: PackedVector2Array, color := Color.WHITE) -> PackedInt64Array:
+	return _herd.spawn(points, color)
+
+
+## Removes an agent.
+func despawn(agent: int) -> void:
+	_herd.despawn(agent)
+
+
+## The ids of all its agents, in the order of the [MultiMesh]'s instances.
+func get_agents() -> PackedInt64Array:
+	return _member.handles.duplicate()
+
+
+## Sends an agent as near to a point as it can get.
+func set_target(agent: int, target: Vector2) -> void:
+	set_targets(PackedInt64Array([agent]), PackedVector2Array([target]))
+
+
+## Sends each agent to the target with the same index.
+func set_targets(agents: PackedInt64Array, targets: PackedVector2Array) -> void:
+	if _herd.owns(agents):
+		_member.server().send_agents(agents, targets)
+
+
+## Sends agents to one target with one search. Each gets its own spot there.
+func send_group(agents: PackedInt64Array, target: Vector2, formation := Formation.CLUSTER) -> void:
+	if _herd.owns(agents):
+		_member.server().send_group(agents, target, formation)
+
+
+## Stops agents where they are.
+func stop(agents: PackedInt64Array) -> void:
+	if _herd.owns(agents):
+		_member.server().stop_agents(agents)
+
+
+## Ends an agent's crossing of a link that waits for the game.
+func finish_link(agent: int) -> void:
+	if _herd.owns(PackedInt64Array([agent])):
+		_member.server().finish_link(agent)
+
+
+## Where an agent's feet are, or [constant Vector2.INF] if there is no such agent.
+func get_agent_position(agent: int) -> Vector2:
+	if not _herd.owns(PackedInt64Array([agent])):
+		return Vector2.INF
+	return _member.server().get_agent_position(agent)
+
+
+## Sets an agent's colour, which multiplies the texture.
+func set_agent_color(agent: int, color: Color) -> void:
+	_herd.set_color(agent, color)
+
+
+func _save_state() -> Dictionary:
+	return _herd.save_state()
+
+
+func _load_state(state: Dictionary) -> void:
+	_herd.load_state(state)

@@ -1,0 +1,41 @@
+@tool
+@icon("../icons/watcher_2d.svg")
+class_name WayworldWatcher2D
+extends Node2D
+## Keeps the land round it in memory, in a world that [member WayworldWorld2D.streams].
+##
+## Make it a child of the player. Agents load the land on their own way without one, but a query
+## needs its land to be loaded already.
+
+const Member := preload("../internal/member.gd")
+const Outlines := preload("../internal/outlines.gd")
+const Shapes := preload("../internal/shapes.gd")
+
+## How far the land is kept, along each axis.
+@export_range(1.0, 10000.0, 1.0, "or_greater", "suffix:px") var radius := 2000.0:
+	set(value):
+		radius = value
+		_member.redraw()
+
+var _member := Member.new(self, "watcher", _place)
+
+
+func _notification(what: int) -> void:
+	if Outlines.is_drawing(what):
+		Outlines.draw_loop(
+			self, Shapes.rectangle(Vector2.ONE * 2.0 * radius), Outlines.WATCHER_COLOR
+		)
+	elif _member != null:
+		_member.notify(what)
+
+
+func _get_configuration_warnings() -> PackedStringArray:
+	var warnings := _member.warnings()
+	var world := _member.nearest_world()
+	if world != null and not world.get(&"streams"):
+		warnings.append("It does nothing, because its world doesn't stream.")
+	return warnings
+
+
+func _place() -> void:
+	_member.keep(_member.server().place_watcher(_member.handle, global_position, radius))

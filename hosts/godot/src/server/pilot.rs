@@ -1,0 +1,287 @@
+//! Keeps an agent and its node together: whichever of them moves, the other follows.
+
+use std::collections::BTreeMap;
+
+use godot::prelude::*;
+use wayworld::crowd::{AgentId, AgentView, Movement, Occupant, Order, Pose, Status};
+use wayworld::search::Goal;
+use wayworld::{Result, World};
+
+use super::events::agent_event;
+use super::scene_node::{Move, SceneNode};
+use super::session::{Session, agent_id};
+use crate::convert::report;
+use crate::space::{Point, Space, vector_of};
+
+/// A target that has moved by less than this is not worth a new search.
+const LEAST_TARGET_MOVE_CELLS: f64 = 0.25;
+/// A node that is farther than this from where it was put has been moved by the game.
+const LEAST_TELEPORT_CELLS: f64 = 0.1;
+
+/// By handle, which is an order that every run shares.
+pub(super) type Pilots = BTreeMap<i64, Pilot>;
+
+/// What an agent's node has been told to do.
+#[derive(Clone)]
+pub(super) enum Aim {
+    Rest,
+    Hold,
+    Velocity(Point),
+    Target { point: Point, waits_if_unreachable: bool },
+    Follow { leader: SceneNode, range: f64 },
+}
+
+/// Lengths are in the level's units.
+#[derive(Clone, Copy)]
+pub(super) struct PilotSettings {
+    pub(super) turns: bool,
+    /// How far the node's origin is above the agent's feet.
+    pub(super) lift: f64,
+    /// How near its target the agent may stop.
+    pub(super) stop_distance: f64,
+    pub(super) radius: f64,
+    pub(super) height: f64,
+}
+
+pub(super) struct Pilot {
+    pub(super) node: SceneNode,
+    pub(super) settings: PilotSettings,
+    aim: Aim,
+    /// Whether the next tick must give the agent its aim.
+    is_aim_new: bool,
+    /// The script's number for the aim, by which it knows the end of an aim that it has replaced.
+    aim_serial: i64,
+    /// The nodes that its path had left at the last tick. More than that is a new path.
+    path_nodes: usize,
+    /// The pose that the node was last given, or that the agent was spawned with.
+    drawn: Option<Pose>,
+    /// Where the node's feet were last seen or put.
+    feet: Option<Point>,
+    /// Until then the node keeps the rotation that the game gave it.
+    has_walked: bool,
+    was_crossing: bool,
+}
+
+fn level_distance(a: Point, b: Point) -> f64 {
+    (a[0] - b[0]).hypot(a[2] - b[2])
+}
+
+fn distance(a: Point, b: Point) -> f64 {
+    level_distance(a, b).hypot(a[1] - b[1])
+}
+
+impl Pilot {
+    pub(super) fn new(node: SceneNode, settings: PilotSettings) -> Self {
+        Self {
+            node,
+            settings,
+            aim: Aim::Rest,
+            is_aim_new: false,
+            aim_serial: 0,
+            path_nodes: 0,
+            drawn: None,
+            feet: None,
+            has_walked: false,
+            was_crossing: false,
+        }
+    }
+
+    /// Many calls between two ticks, as from a script that chases a player, make one order.
+    pub(super) fn set_aim(&mut self, aim: Aim, serial: i64, cell: f64) {
+        self.aim_serial = serial;
+        if let (
+            Aim::Target { point: old, waits_if_unreachable: waited },
+            Aim::Target { point: new, waits_if_unreachable: waits },
+        ) = (&self.aim, &aim)
+            && waited == waits
+            && distance(*old, *new) < LEAST_TARGET_MOVE_CELLS * cell
+        {
+            return;
+        }
+        (self.aim, self.is_aim_new) = (aim, true);
+    }
+
+    fn follows(&self, node: u64) -> bool {
+        matches!(&self.aim, Aim::Follow { leader, .. } if leader.instance_id() == node)
+    }
+
+    pub(super) fn node_feet(&self, space: &Space) -> Option<Point> {
+        let [x, y, z] = space.level_point(self.node.position()?);
+        Some([x, y - self.settings.lift, z])
+    }
+
+    /// Whether the target is within a level distance of some feet, and on their storey.
+    fn is_near_target(&self, feet: Point, range: f64) -> bool {
+        let Aim::Target { point, .. } = self.aim else { return false };
+        level_distance(feet, point) <= range && (feet[1] - point[1]).abs() <= self.settings.height
+    }
+
+    /// Whether it may stop short of its target. A wall between the two makes the path long.
+    fn may_stop(&self, agent: AgentView<'_>, feet: Point, cell: f64) -> bool {
+        let range = self.settings.stop_distance;
+        range > 0.0
+            && !self.is_aim_new
+            && self.is_near_target(feet, range)
+            && agent.status() == Status::Walking
+            && agent.crossing().is_none()
+            && agent.path().len() as f64 * cell <= 1.5 * range + 3.0 * cell
+    }
+
+    /// The event for an agent that has got as far as it will.
+    pub(super) fn arrive(&mut self, id: AgentId, feet: Point, cell: f64) -> Option<VarDictionary> {
+        // No body gets nearer than its radius to a target at the foot of a wall.
+        let slack = (self.settings.radius + cell / 2.0).max(self.settings.stop_distance);
+        let mut event = match self.aim {
+            Aim::Target { .. } => agent_event("finished", id),
+            Aim::Follow { .. } => return Some(agent_event("caught_up", id)),
+            _ => return None,
+        };
+        event.set("has_reached", self.is_near_target(feet, slack));
+        event.set("serial", self.aim_serial);
+        self.aim = Aim::Rest;
+        Some(event)
+    }
+
+    /// Whether the agent has a path that it did not have at the last tick.
+    pub(super) fn has_new_path(&mut self, agent: AgentView<'_>) -> bool {
+        let nodes = agent.path().len();
+        nodes > std::mem::replace(&mut self.path_nodes, nodes)
+    }
+
+    fn move_to(&mut self, pose: Pose, turns: bool, space: &Space) -> Move {
+        self.has_walked |= pose.is_moving;
+        (self.drawn, self.feet) = (Some(pose), Some(pose.position));
+        let [x, y, z] = pose.position;
+        let facing = (turns && self.has_walked).then(|| {
+            let (sin, cos) = f64::from(pose.heading).sin_cos();
+            space.to_global.basis * vector_of([sin, 0.0, cos])
+        });
+        let position = space.global([x, y + self.settings.lift, z]);
+        Move { node: self.node.clone(), position, facing }
+    }
+
+    /// Tells the agent where the game has moved its node, if it has.
+    fn send_position(&mut self, id: AgentId, world: &mut World, space: &Space) -> Result<()> {
+        let Some(feet) = self.node_feet(space) else { return Ok(()) };
+        let agent = world.crowd().agent(id)?;
+        if agent.movement() != Movement::Driven || self.was_crossing {
+            return Ok(());
+        }
+        self.feet = Some(feet);
+        world.order(id, Order::SetPosition(feet))
+    }
+
+    /// Whether the game has moved a node that the agent moves.
+    fn was_teleported(&self, feet: Point, cell: f64) -> bool {
+        // A node's coordinates are single floats, which are coarse far from the origin.
+        let rounding = 4.0 * f64::from(f32::EPSILON) * distance(feet, [0.0; 3]);
+        self.feet.is_some_and(|put| distance(put, feet) > LEAST_TELEPORT_CELLS * cell + rounding)
+    }
+}
+
+impl Session {
+    /// Before a tick, passes the nodes' positions and new aims to their agents.
+    pub(super) fn send_orders(&mut self, space: &Space) {
+        let mut orders = Vec::new();
+        for (&handle, pilot) in &mut self.pilots {
+            report(pilot.send_position(agent_id(handle), &mut self.world, space));
+            if std::mem::take(&mut pilot.is_aim_new) {
+                pilot.path_nodes = 0;
+                orders.push((handle, pilot.aim.clone()));
+            }
+        }
+        for (handle, aim) in orders {
+            match (self.order_for(aim), self.pilots.get_mut(&handle)) {
+                (Some(order), _) => _ = report(self.world.order(agent_id(handle), order)),
+                (None, Some(pilot)) => pilot.is_aim_new = true,
+                (None, None) => {}
+            }
+        }
+        self.move_leaders(space);
+    }
+
+    /// There is none yet for a leader whose entity only this tick will add.
+    fn order_for(&mut self, aim: Aim) -> Option<Order> {
+        Some(match aim {
+            Aim::Rest => Order::Stop,
+            Aim::Hold => Order::Hold,
+            Aim::Velocity(velocity) => Order::Move(velocity),
+            Aim::Target { point, waits_if_unreachable: true } => Order::Go(Goal::at(point)),
+            Aim::Target { point, .. } => Order::Go(Goal::closest(point)),
+            Aim::Follow { leader, range } => {
+                let id = leader.instance_id();
+                let own = self.pilots.iter().find(|(_, pilot)| pilot.node.instance_id() == id);
+                if let Some((&handle, _)) = own {
+                    if self.followed.remove(&id).is_some() {
+                        _ = self.world.set_occupant(Occupant::Entity(id), None);
+                    }
+                    return Some(Order::Follow(Occupant::Agent(agent_id(handle)), range));
+                }
+                let is_listed = self.world.crowd().occupancy().place_of(Occupant::Entity(id));
+                let is_on_its_way = leader.position().is_some() && is_listed.is_none();
+                self.followed.insert(id, leader);
+                if is_on_its_way {
+                    return None;
+                }
+                Order::Follow(Occupant::Entity(id), range)
+            }
+        })
+    }
+
+    /// Ties a node to an agent. Whoever follows the node follows that agent from now on.
+    pub(super) fn add_pilot(&mut self, handle: i64, pilot: Pilot) {
+        let id = pilot.node.instance_id();
+        self.pilots.values_mut().for_each(|other| other.is_aim_new |= other.follows(id));
+        self.pilots.insert(handle, pilot);
+    }
+
+    /// Moves the entities that stand for followed nodes, and drops those that nobody follows.
+    fn move_leaders(&mut self, space: &Space) {
+        let Self { followed, pilots, world, .. } = self;
+        followed.retain(|&id, node| {
+            let is_followed = pilots.values().any(|pilot| pilot.follows(id));
+            // A leader in mid-air or off the level is not an error: its followers wait.
+            _ = match node.position().filter(|_| is_followed) {
+                Some(at) => world.set_occupant_at(Occupant::Entity(id), space.level_point(at)),
+                None => world.set_occupant(Occupant::Entity(id), None),
+            };
+            is_followed
+        });
+    }
+
+    /// In every physics frame, finds the nodes' next transforms, and stops those that are near enough.
+    pub(super) fn follow_pilots(&mut self, space: &Space, events: &mut VarArray) -> Vec<Move> {
+        let (cell, mut moves) = (self.world.grid().cell(), Vec::new());
+        for (&handle, pilot) in &mut self.pilots {
+            let id = agent_id(handle);
+            let (Ok(agent), Some(feet)) = (self.world.crowd().agent(id), pilot.node_feet(space))
+            else {
+                continue;
+            };
+            let is_driven = agent.movement() == Movement::Driven;
+            if !is_driven && pilot.was_teleported(feet, cell) {
+                (pilot.feet, pilot.drawn) = (None, None);
+                report(self.world.order(id, Order::TeleportTo(feet)));
+                continue;
+            }
+            // A driven node is the game's to move, except along a link and on to its far end.
+            let is_crossing = agent.crossing().is_some();
+            if std::mem::replace(&mut pilot.was_crossing, is_crossing) || is_crossing || !is_driven
+            {
+                let pose = agent.pose(if is_driven && !is_crossing { 1.0 } else { self.fraction });
+                if pilot.drawn != Some(pose) {
+                    moves.push(pilot.move_to(pose, pilot.settings.turns, space));
+                }
+            } else if pilot.settings.turns && agent.velocity() != [0.0; 3] {
+                let mut pose = agent.pose(self.fraction);
+                (pose.position, pose.is_moving) = (feet, true);
+                moves.push(pilot.move_to(pose, true, space));
+            }
+            if pilot.may_stop(agent, feet, cell) {
+                events.extend(pilot.arrive(id, feet, cell).map(|event| event.to_variant()));
+                report(self.world.order(id, Order::Stop));
+            }
+        }
+        moves
+    }
+}
