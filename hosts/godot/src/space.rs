@@ -29,7 +29,7 @@ pub(crate) fn flatten(vector: Vector3) -> Vector2 {
     Vector2::new(vector.x, vector.z)
 }
 
-fn lift_transform(transform: Transform2D) -> Transform3D {
+pub(crate) fn lift_transform(transform: Transform2D) -> Transform3D {
     let up = Vector3::UP * transform.a.length();
     Transform3D::from_cols(lift(transform.a), up, lift(transform.b), lift(transform.origin))
 }

@@ -62,6 +62,8 @@ func bake_both() -> void:
 	var region := NavigationRegion3D.new()
 	region.navigation_mesh = mesh
 	add_child(region)
+	while NavigationServer3D.map_get_iteration_id(map) == 0:
+		await get_tree().physics_frame
 	while NavigationServer3D.map_get_closest_point_owner(map, Vector3.ONE) != region.get_rid():
 		await get_tree().physics_frame
 

@@ -109,7 +109,7 @@ func _grid_paths(side: int) -> void:
 	_row("The same, listing every tile", "Without", [times[0], times[3]], "µs")
 	_compare(paths.plain, paths.corners, Array(to))
 	_compare(paths.plain, paths.tiles, Array(to))
-	world.free()
+	world.queue_free()
 
 
 ## A path that is quick because it is wrong doesn't count.

@@ -5,7 +5,7 @@ use wayworld::Result;
 use wayworld::crowd::{Agent, Movement, Order};
 
 use super::WayworldServer;
-use super::pilot::{Aim, Pilot, PilotSettings};
+use super::pilot::{Aim, Pilot, PilotSettings, own_velocity};
 use super::scene_node::SceneNode;
 use super::session::{Session, agent_id};
 use super::walkers::AnyWalker;
@@ -51,9 +51,12 @@ impl Session {
     fn pilot_settings(&self, space: &Space, settings: &VarDictionary) -> Result<PilotSettings> {
         let body = self.body(space, &field::<AnyWalker>(settings, "walker")?)?;
         let stop_distance = field::<f64>(settings, "stop_distance")? / space.unit();
+        let is_scripted = field(settings, "is_scripted")?;
         // A script that walks at its own speed would circle a target that it had to hit exactly.
-        let least_stop = if field(settings, "is_scripted")? { body.radius() } else { 0.0 };
+        let least_stop = if is_scripted { body.radius() } else { 0.0 };
         Ok(PilotSettings {
+            is_scripted,
+            emits_velocity: field(settings, "emits_velocity")?,
             turns: field(settings, "turns")?,
             lift: field::<f64>(settings, "lift")? / space.unit(),
             stop_distance: stop_distance.max(least_stop),
@@ -72,17 +75,15 @@ impl Session {
 
 #[godot_api(secondary)]
 impl WayworldServer {
-    /// Ties a node to an agent, which is spawned unless the handle is one's. Gives the handle.
+    /// Ties an agent node to an agent, which is spawned unless the handle is one's. Gives the handle.
     #[func]
     fn place_agent(&mut self, handle: i64, node: Gd<Node>, settings: VarDictionary) -> i64 {
         self.handle(|session, space| {
             let pilot_settings = session.pilot_settings(space, &settings)?;
-            let pilot = Pilot::new(SceneNode::new(node)?, pilot_settings);
+            let pilot = Pilot::new(node, pilot_settings)?;
             let mut handle = handle;
             if session.world.crowd().agent(agent_id(handle)).is_err() {
-                let feet = pilot.node_feet(space);
-                let feet = feet.ok_or_else(|| invalid("the agent's parent is not in the tree"))?;
-                let agent = session.agent_at(space, feet, &settings)?;
+                let agent = session.agent_at(space, pilot.node_feet(space), &settings)?;
                 handle = session.world.spawn(agent)?.to_bits().cast_signed();
             }
             session.configure(space, handle, &settings)?;
@@ -136,11 +137,8 @@ impl WayworldServer {
     /// The velocity that an agent has, or wants if the game moves it.
     #[func]
     fn get_agent_velocity(&mut self, handle: i64) -> Variant {
-        let velocity = self.with(|session, _| {
-            let agent = session.world.crowd().agent(agent_id(handle))?;
-            let is_carried = agent.movement() == Movement::Driven && agent.crossing().is_some();
-            Ok(if is_carried { [0.0; 3] } else { agent.velocity() })
-        });
+        let velocity = self
+            .with(|session, _| Ok(own_velocity(session.world.crowd().agent(agent_id(handle))?)));
         self.space.global_direction(velocity.unwrap_or_default())
     }
 

@@ -15,6 +15,7 @@ use godot::prelude::*;
 use wayworld::world::Save;
 use wayworld::{Result, Workers};
 
+use self::scene_node::EffectNames;
 use self::session::{Options, Session};
 use crate::convert::{invalid, message_of, report};
 use crate::space::{Point, Space};
@@ -59,7 +60,7 @@ impl WayworldServer {
     #[func(gd_self)]
     fn step(mut this: Gd<Self>, seconds: f64) -> VarArray {
         let mut events = VarArray::new();
-        let moves = this.bind_mut().with(|session, space| {
+        let effects = this.bind_mut().with(|session, space| {
             let ticks = seconds * f64::from(session.world.ticks_per_second());
             session.fraction = (session.fraction + ticks.max(0.0)).min(MAX_TICKS_PER_STEP);
             while session.fraction >= 1.0 {
@@ -68,8 +69,8 @@ impl WayworldServer {
             }
             Ok(session.follow_pilots(space, &mut events))
         });
-        // A node that moves may run a script that calls the server, so the server must be free.
-        moves.into_iter().flatten().for_each(scene_node::Move::apply);
+        let (space, names) = (this.bind().space, EffectNames::default());
+        effects.into_iter().flatten().for_each(|effect| effect.apply(&space, &names));
         events
     }
 

@@ -8,9 +8,9 @@ use wayworld::search::Goal;
 use wayworld::{Result, World};
 
 use super::events::agent_event;
-use super::scene_node::{Move, SceneNode};
+use super::scene_node::{Effect, SceneNode};
 use super::session::{Session, agent_id};
-use crate::convert::report;
+use crate::convert::{invalid, report};
 use crate::space::{Point, Space, vector_of};
 
 /// A target that has moved by less than this is not worth a new search.
@@ -34,6 +34,9 @@ pub(super) enum Aim {
 /// Lengths are in the level's units.
 #[derive(Clone, Copy)]
 pub(super) struct PilotSettings {
+    /// Whether the game's script moves the node, by the velocity that it is advised of.
+    pub(super) is_scripted: bool,
+    pub(super) emits_velocity: bool,
     pub(super) turns: bool,
     /// How far the node's origin is above the agent's feet.
     pub(super) lift: f64,
@@ -44,7 +47,10 @@ pub(super) struct PilotSettings {
 }
 
 pub(super) struct Pilot {
-    pub(super) node: SceneNode,
+    /// The agent's own node.
+    agent_node: Gd<Node>,
+    /// That node's parent, which walks.
+    node: SceneNode,
     pub(super) settings: PilotSettings,
     aim: Aim,
     /// Whether the next tick must give the agent its aim.
@@ -55,25 +61,35 @@ pub(super) struct Pilot {
     path_nodes: usize,
     /// The pose that the node was last given, or that the agent was spawned with.
     drawn: Option<Pose>,
-    /// Where the node's feet were last seen or put.
+    /// Where the node's feet were last put.
     feet: Option<Point>,
     /// Until then the node keeps the rotation that the game gave it.
     has_walked: bool,
     was_crossing: bool,
+    advised: Option<Vector3>,
 }
 
 fn level_distance(a: Point, b: Point) -> f64 {
-    (a[0] - b[0]).hypot(a[2] - b[2])
+    distance([a[0], 0.0, a[2]], [b[0], 0.0, b[2]])
 }
 
 fn distance(a: Point, b: Point) -> f64 {
-    level_distance(a, b).hypot(a[1] - b[1])
+    (0..3).map(|axis| (a[axis] - b[axis]).powi(2)).sum::<f64>().sqrt()
+}
+
+/// The velocity that an agent has or wants. A game must not add to that of one on a link.
+pub(super) fn own_velocity(agent: AgentView<'_>) -> Point {
+    let is_carried = agent.movement() == Movement::Driven && agent.crossing().is_some();
+    if is_carried { [0.0; 3] } else { agent.velocity() }
 }
 
 impl Pilot {
-    pub(super) fn new(node: SceneNode, settings: PilotSettings) -> Self {
-        Self {
-            node,
+    pub(super) fn new(agent_node: Gd<Node>, settings: PilotSettings) -> Result<Self> {
+        let parent = agent_node.get_parent().filter(|parent| parent.is_inside_tree());
+        let parent = parent.ok_or_else(|| invalid("the agent is not in the tree"))?;
+        Ok(Self {
+            agent_node,
+            node: SceneNode::new(parent)?,
             settings,
             aim: Aim::Rest,
             is_aim_new: false,
@@ -83,7 +99,8 @@ impl Pilot {
             feet: None,
             has_walked: false,
             was_crossing: false,
-        }
+            advised: None,
+        })
     }
 
     /// Many calls between two ticks, as from a script that chases a player, make one order.
@@ -105,9 +122,13 @@ impl Pilot {
         matches!(&self.aim, Aim::Follow { leader, .. } if leader.instance_id() == node)
     }
 
-    pub(super) fn node_feet(&self, space: &Space) -> Option<Point> {
-        let [x, y, z] = space.level_point(self.node.position()?);
-        Some([x, y - self.settings.lift, z])
+    fn feet_under(&self, origin: Vector3, space: &Space) -> Point {
+        let [x, y, z] = space.level_point(origin);
+        [x, y - self.settings.lift, z]
+    }
+
+    pub(super) fn node_feet(&self, space: &Space) -> Point {
+        self.feet_under(self.node.transform().origin, space)
     }
 
     /// Whether the target is within a level distance of some feet, and on their storey.
@@ -148,27 +169,39 @@ impl Pilot {
         nodes > std::mem::replace(&mut self.path_nodes, nodes)
     }
 
-    fn move_to(&mut self, pose: Pose, turns: bool, space: &Space) -> Move {
+    fn move_to(&mut self, pose: Pose, mut basis: Basis, space: &Space) -> Effect {
         self.has_walked |= pose.is_moving;
         (self.drawn, self.feet) = (Some(pose), Some(pose.position));
+        if self.settings.turns && self.has_walked {
+            let (sin, cos) = pose.heading.sin_cos();
+            basis = self.node.turned(basis, space.to_global.basis * Vector3::new(sin, 0.0, cos));
+        }
         let [x, y, z] = pose.position;
-        let facing = (turns && self.has_walked).then(|| {
-            let (sin, cos) = f64::from(pose.heading).sin_cos();
-            space.to_global.basis * vector_of([sin, 0.0, cos])
-        });
-        let position = space.global([x, y + self.settings.lift, z]);
-        Move { node: self.node.clone(), position, facing }
+        let origin = space.global([x, y + self.settings.lift, z]);
+        Effect::Move(self.node.clone(), Transform3D::new(basis, origin))
     }
 
-    /// Tells the agent where the game has moved its node, if it has.
+    fn report_velocity(&mut self, agent: AgentView<'_>, space: &Space, effects: &mut Vec<Effect>) {
+        let PilotSettings { is_scripted, emits_velocity, .. } = self.settings;
+        if !is_scripted && !emits_velocity {
+            return;
+        }
+        let velocity = space.to_global.basis * vector_of(own_velocity(agent));
+        if is_scripted && self.advised.replace(velocity) != Some(velocity) {
+            effects.push(Effect::Advise(self.agent_node.clone(), velocity));
+        }
+        if emits_velocity {
+            let agent = self.agent_node.clone();
+            effects.push(Effect::Emit { agent, velocity, is_limited: is_scripted });
+        }
+    }
+
+    /// Tells a driven agent where the game has moved its node.
     fn send_position(&mut self, id: AgentId, world: &mut World, space: &Space) -> Result<()> {
-        let Some(feet) = self.node_feet(space) else { return Ok(()) };
-        let agent = world.crowd().agent(id)?;
-        if agent.movement() != Movement::Driven || self.was_crossing {
+        if world.crowd().agent(id)?.movement() != Movement::Driven || self.was_crossing {
             return Ok(());
         }
-        self.feet = Some(feet);
-        world.order(id, Order::SetPosition(feet))
+        world.order(id, Order::SetPosition(self.node_feet(space)))
     }
 
     /// Whether the game has moved a node that the agent moves.
@@ -249,15 +282,14 @@ impl Session {
         });
     }
 
-    /// In every physics frame, finds the nodes' next transforms, and stops those that are near enough.
-    pub(super) fn follow_pilots(&mut self, space: &Space, events: &mut VarArray) -> Vec<Move> {
-        let (cell, mut moves) = (self.world.grid().cell(), Vec::new());
+    /// In every physics frame, finds what to do to the nodes, and stops agents that are near enough.
+    pub(super) fn follow_pilots(&mut self, space: &Space, events: &mut VarArray) -> Vec<Effect> {
+        let (cell, mut effects) = (self.world.grid().cell(), Vec::with_capacity(self.pilots.len()));
         for (&handle, pilot) in &mut self.pilots {
             let id = agent_id(handle);
-            let (Ok(agent), Some(feet)) = (self.world.crowd().agent(id), pilot.node_feet(space))
-            else {
-                continue;
-            };
+            let Ok(agent) = self.world.crowd().agent(id) else { continue };
+            let Transform3D { basis, origin } = pilot.node.transform();
+            let feet = pilot.feet_under(origin, space);
             let is_driven = agent.movement() == Movement::Driven;
             if !is_driven && pilot.was_teleported(feet, cell) {
                 (pilot.feet, pilot.drawn) = (None, None);
@@ -266,22 +298,25 @@ impl Session {
             }
             // A driven node is the game's to move, except along a link and on to its far end.
             let is_crossing = agent.crossing().is_some();
-            if std::mem::replace(&mut pilot.was_crossing, is_crossing) || is_crossing || !is_driven
-            {
+            let was_crossing = std::mem::replace(&mut pilot.was_crossing, is_crossing);
+            if was_crossing || is_crossing || !is_driven {
                 let pose = agent.pose(if is_driven && !is_crossing { 1.0 } else { self.fraction });
                 if pilot.drawn != Some(pose) {
-                    moves.push(pilot.move_to(pose, pilot.settings.turns, space));
+                    effects.push(pilot.move_to(pose, basis, space));
                 }
             } else if pilot.settings.turns && agent.velocity() != [0.0; 3] {
                 let mut pose = agent.pose(self.fraction);
                 (pose.position, pose.is_moving) = (feet, true);
-                moves.push(pilot.move_to(pose, true, space));
+                effects.push(pilot.move_to(pose, basis, space));
             }
+            pilot.report_velocity(agent, space, &mut effects);
             if pilot.may_stop(agent, feet, cell) {
                 events.extend(pilot.arrive(id, feet, cell).map(|event| event.to_variant()));
                 report(self.world.order(id, Order::Stop));
+                // A teleport takes its speed away. Braking would carry it well past the distance.
+                report(self.world.order(id, Order::TeleportTo(feet)));
             }
         }
-        moves
+        effects
     }
 }

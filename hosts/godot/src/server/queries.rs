@@ -182,12 +182,12 @@ impl WayworldServer {
     ) -> Variant {
         self.points(|session, space| {
             let (from, threats) = (space.point(&from)?, space.points(&threats)?);
-            let (walker, cost) = (session.walker(space, &walker)?, session.cells(space, distance));
+            let (walker, range) = (session.walker(space, &walker)?, distance / space.unit());
             let Session { world, search, route, .. } = session;
             let end = if hides {
-                world.hide(walker, from, &threats, cost, search, route)?
+                world.hide(walker, from, &threats, range, search, route)?
             } else {
-                world.flee(walker, from, &threats, cost, search, route)?
+                world.flee(walker, from, &threats, range, search, route)?
             };
             if end.is_some() { session.waypoints() } else { Ok(Vec::new()) }
         })

@@ -1,10 +1,10 @@
-//! A node of the game's that an agent moves or follows, in 2D or 3D.
+//! The game's nodes that agents move, follow and report to, in 2D or 3D.
 
 use godot::prelude::*;
 use wayworld::Result;
 
 use crate::convert::invalid;
-use crate::space::{flatten, lift};
+use crate::space::{Space, flatten, lift, lift_transform};
 
 #[derive(Clone)]
 pub(super) enum SceneNode {
@@ -36,41 +36,83 @@ impl SceneNode {
                 .then(|| lift(node.get_global_position())),
         }
     }
+
+    /// The global transform of an agent's parent. An agent leaves its world before its parent
+    /// leaves the tree, so this needs none of the checks of `position`.
+    pub(super) fn transform(&self) -> Transform3D {
+        match self {
+            Self::Spatial(node) => node.get_global_transform(),
+            Self::Flat(node) => lift_transform(node.get_global_transform()),
+        }
+    }
+
+    /// Turns a node's front to a direction: -Z in 3D and +X in 2D, as `look_at` does.
+    pub(super) fn turned(&self, old: Basis, facing: Vector3) -> Basis {
+        if let Self::Flat(_) = self {
+            let angle = flatten(old.col_a()).angle_to(flatten(facing));
+            return Basis::from_axis_angle(Vector3::DOWN, angle) * old;
+        }
+        let up = old.col_b();
+        let right = facing.cross(up).normalized_or_zero();
+        let back = right.cross(up).normalized_or_zero();
+        let turned =
+            Basis::from_cols(right * old.col_a().length(), up, back * old.col_c().length());
+        // A node whose own Y lies along the heading can't be turned about it.
+        if right == Vector3::ZERO { old } else { turned }
+    }
 }
 
-/// A change to a node's global transform, for when the server is no longer borrowed.
-pub(super) struct Move {
-    pub(super) node: SceneNode,
-    pub(super) position: Vector3,
-    /// The way to turn the node's front: -Z in 3D and +X in 2D, as `look_at` does.
-    pub(super) facing: Option<Vector3>,
+/// Something to do to a node once the server is no longer borrowed, since it may run a script that
+/// calls the server. Such a script may also free the nodes that come later.
+pub(super) enum Effect {
+    Move(SceneNode, Transform3D),
+    /// Tells an agent node that a script moves of the velocity that it should have.
+    Advise(Gd<Node>, Vector3),
+    /// Emits `velocity_computed`.
+    Emit {
+        agent: Gd<Node>,
+        velocity: Vector3,
+        is_limited: bool,
+    },
 }
 
-impl Move {
-    pub(super) fn apply(self) {
-        let Self { node, position, facing } = self;
-        match (node, facing) {
-            (SceneNode::Spatial(node), _) if !node.is_instance_valid() => {}
-            (SceneNode::Flat(node), _) if !node.is_instance_valid() => {}
-            (SceneNode::Spatial(mut node), None) => node.set_global_position(position),
-            (SceneNode::Spatial(mut node), Some(facing)) => {
-                let old = node.get_global_transform().basis;
-                let back = -facing.normalized_or_zero();
-                let up = old.col_b();
-                let right = up.cross(back).normalized_or_zero();
-                let [width, depth] = [old.col_a(), old.col_c()].map(Vector3::length);
-                let depth_axis = right.cross(up).normalized_or_zero() * depth;
-                let turned = Basis::from_cols(right * width, up, depth_axis);
-                // A node whose own Y lies along the heading can't be turned about it.
-                let basis = if right == Vector3::ZERO { old } else { turned };
-                node.set_global_transform(Transform3D::new(basis, position));
+/// Making a `StringName` takes longer than the call that it is for.
+pub(super) struct EffectNames {
+    advice: StringName,
+    wanted: StringName,
+    signal: StringName,
+}
+
+impl Default for EffectNames {
+    fn default() -> Self {
+        Self {
+            advice: "_advised_velocity".into(),
+            wanted: "velocity".into(),
+            signal: "velocity_computed".into(),
+        }
+    }
+}
+
+impl Effect {
+    pub(super) fn apply(self, space: &Space, names: &EffectNames) {
+        match self {
+            Self::Move(SceneNode::Spatial(mut node), to) if node.is_instance_valid() => {
+                node.set_global_transform(to);
             }
-            (SceneNode::Flat(mut node), facing) => {
-                node.set_global_position(flatten(position));
-                if let Some(facing) = facing {
-                    node.set_global_rotation(flatten(facing).angle());
+            Self::Move(SceneNode::Flat(mut node), to) if node.is_instance_valid() => {
+                let [x, y, origin] = [to.basis.col_a(), to.basis.col_c(), to.origin].map(flatten);
+                node.set_global_transform(Transform2D::from_cols(x, y, origin));
+            }
+            Self::Advise(mut agent, velocity) if agent.is_instance_valid() => {
+                agent.set(&names.advice, &space.variant(velocity));
+            }
+            Self::Emit { mut agent, mut velocity, is_limited } if agent.is_instance_valid() => {
+                if is_limited && let Ok(wanted) = Space::any_vector(&agent.get(&names.wanted)) {
+                    velocity = velocity.limit_length(Some(wanted.length()));
                 }
+                agent.emit_signal(&names.signal, &[space.variant(velocity)]);
             }
+            _ => {}
         }
     }
 }

@@ -80,7 +80,7 @@ func test_a_script_for_godots_agent_works():
 	await until(func(): return agents.all(func(agent): return agent.is_target_reached()), 8.0)
 	await frames(30)
 	for agent in agents:
-		check(agent.distance_to_target() < 0.7, str(agent.distance_to_target()))
+		check(agent.distance_to_target() < 0.4, str(agent.distance_to_target()))
 
 
 func test_it_drives_a_character_body():
@@ -100,6 +100,7 @@ func test_it_stops_at_a_distance_but_not_behind_a_wall():
 	var agent = add_agent(world, Vector3(-0.6, 0, -2), {"target_desired_distance": 1.5})
 	agent.target_position = Vector3(0.6, 0, -2)
 	await until(agent.is_target_reached)
+	await frames(30)
 	check(agent.get_parent().position.x > 0.0)
 	near(agent.distance_to_target(), 1.5, 0.15)
 

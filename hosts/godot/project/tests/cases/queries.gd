@@ -39,9 +39,9 @@ func test_sight_escape_and_danger():
 	var world = await two_rooms()
 	check(world.can_see(WEST, Vector3(-1, 0, 2)) and not world.can_see(WEST, EAST))
 	var threat = Vector3(-3, 0, 1.5)
-	var hideout = world.find_hide_path(Vector3(1, 0, 1.5), [threat], 6.0)[-1]
+	var hideout = world.find_hide_path(Vector3(1, 0, 1.5), [threat], 30.0)[-1]
 	check(hideout.x > 0 and not world.can_see(threat, hideout))
-	check(world.find_flee_path(Vector3(1, 0, 1.5), [threat], 3.0)[-1].distance_to(threat) > 6.5)
+	check(world.find_flee_path(Vector3(1, 0, 1.5), [threat], 30.0)[-1].distance_to(threat) > 6.5)
 	var detour = world.find_path_avoiding(WEST, Vector3(-3, 0, 2), [Vector3(-3, 0, 0)], 1.0)
 	check(length_of(detour) > 4.3)
 	check(world.would_cut_off(AABB(Vector3(-0.5, 0, 1), Vector3.ONE), WEST, EAST))

@@ -77,6 +77,7 @@ func test_queries_are_in_pixels():
 	near(wall.distance, 10 - 0.4 * 16, 0.5)
 	same(world.get_points_within(tile(0, 0), 16.0).size(), 3)
 	check(world.can_see(tile(0, 2), tile(6, 2)) and not world.can_see(tile(0, 0), tile(6, 0)))
+	near(world.find_flee_path(tile(1, 2), [tile(0, 2)], 48.0)[-1], tile(4, 2), 2.0)
 	check(world.would_cut_off(Rect2(48, 32, 16, 16), tile(0, 0), tile(6, 0)))
 	check(not world.would_cut_off(Rect2(16, 32, 16, 16), tile(0, 0), tile(6, 0)))
 	near(world.get_closest_point(Vector2(-40, 8)), tile(0, 0), 4.0)

@@ -48,7 +48,9 @@ func spawn(points: Variant, color: Color) -> PackedInt64Array:
 	var added := PackedColorArray()
 	added.resize(spawned.size())
 	added.fill(color)
-	colors = colors.slice(0, member.handles.size()) + added
+	# Any more are those of agents that went with an earlier world.
+	colors.resize(member.handles.size())
+	colors.append_array(added)
 	member.adopt(spawned)
 	return spawned
 

@@ -42,7 +42,7 @@ func notify(what: int) -> void:
 			find_world()
 		Node.NOTIFICATION_EXIT_TREE:
 			leave_world()
-		Node3D.NOTIFICATION_TRANSFORM_CHANGED:
+		Node3D.NOTIFICATION_TRANSFORM_CHANGED when kind != "agent":
 			mark_changed()
 
 

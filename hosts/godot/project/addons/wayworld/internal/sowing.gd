@@ -14,8 +14,9 @@ var placed: Dictionary[WayworldEntry, Array] = {}
 
 var _node: Node
 var _holder: Node
-## What the instances were placed with, so that a world that only moves keeps them.
-var _last_settings := {}
+## The transform from the level to the node when the instances were placed, or null if they are
+## out of date. A world that moves with the node keeps them.
+var _placed_from: Variant
 
 
 func _init(node: Node) -> void:
@@ -24,13 +25,13 @@ func _init(node: Node) -> void:
 
 
 func refresh() -> void:
-	_last_settings = {}
+	_placed_from = null
 	member.redraw()
 
 
 func notify(what: int) -> void:
 	if what == Node.NOTIFICATION_EXIT_TREE:
-		_last_settings = {}
+		_placed_from = null
 	member.notify(what)
 
 
@@ -51,16 +52,16 @@ func transforms_of(entry: WayworldEntry) -> Array:
 
 
 func _on_event(_level_event: Dictionary) -> void:
-	_last_settings = {}
+	_placed_from = null
 
 
 func _place() -> void:
 	var level: Variant = member.runtime.level_transform()
 	var to_node: Variant = _inverse(_node.get(&"global_transform")) * level
-	if not _last_settings.is_empty() and _is_near(_last_settings.to_node, to_node):
+	if _placed_from != null and _is_near(_placed_from, to_node):
 		return
 	var settings: Dictionary = _node.call(&"_settings")
-	_last_settings = {"to_node": to_node}
+	_placed_from = to_node
 	placed = {}
 	var collections: Array[WayworldCollection] = []
 	if _node.get(&"collection") != null:

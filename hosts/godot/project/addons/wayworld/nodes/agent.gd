@@ -37,8 +37,8 @@ enum Drive {
 	## [code]move_and_slide[/code]. In 3D it adds gravity.
 	CHARACTER_BODY,
 }
-## What it has last been told to do.
-enum Order { REST, HOLD, TARGET, FOLLOW, VELOCITY }
+## What it has last been told to do. Navigation is finished for those before [constant TARGET].
+enum Order { REST, HOLD, VELOCITY, TARGET, FOLLOW }
 
 const Member := preload("../internal/member.gd")
 
@@ -89,17 +89,15 @@ var _is_order_sent := true
 var _has_reached := false
 var _leader: Node
 var _follow_distance := 0.0
-## The length of the velocity that the script has asked for in this frame.
-var _wanted_speed := INF
 
 
 func _notification(what: int) -> void:
 	match what:
 		NOTIFICATION_INTERNAL_PHYSICS_PROCESS:
 			if _member.handle != Member.NO_HANDLE:
-				_move()
-				_wanted_speed = INF
+				_move_body()
 		NOTIFICATION_PAUSED, NOTIFICATION_UNPAUSED:
+			_member.mark_changed()
 			_send_order()
 		NOTIFICATION_ENTER_TREE, NOTIFICATION_EXIT_TREE:
 			_member.notify(what)
@@ -152,7 +150,7 @@ func finish_link() -> void:
 
 ## Whether it has no target to go to and no node to follow.
 func is_navigation_finished() -> bool:
-	return _order != Order.TARGET and _order != Order.FOLLOW
+	return _order < Order.TARGET
 
 
 ## Whether it has reached the last target that it was given.
@@ -175,8 +173,8 @@ func _settings() -> Dictionary:
 	return {}
 
 
-## Runs in each physics frame, if the drive or `avoidance_enabled` needs that.
-func _move() -> void:
+## Runs in each physics frame, if it drives a character body.
+func _move_body() -> void:
 	pass
 
 
@@ -191,10 +189,8 @@ func _give(order: Order) -> void:
 	_send_order()
 
 
-func _want_speed(speed: float) -> void:
-	if not is_navigation_finished():
-		_wanted_speed = speed
-	elif speed > 0.0:
+func _steer_by_hand(is_moving: bool) -> void:
+	if is_moving:
 		_give(Order.VELOCITY)
 	elif _order == Order.VELOCITY:
 		_give(Order.REST)
@@ -234,12 +230,13 @@ func _place() -> void:
 	var settings := {
 		"movement": "steering" if drive == Drive.MOVE_PARENT else "driven",
 		"is_scripted": drive == Drive.SCRIPT,
+		"emits_velocity": avoidance_enabled and can_process(),
 		"priority": avoidance_priority,
 		"walker": _walker,
 	}
 	var before := _member.handle
-	_member.keep(_member.server().place_agent(before, get_parent(), _settings().merged(settings)))
-	set_physics_process_internal(avoidance_enabled or drive == Drive.CHARACTER_BODY)
+	_member.keep(_member.server().place_agent(before, self, _settings().merged(settings)))
+	set_physics_process_internal(drive == Drive.CHARACTER_BODY)
 	if _member.handle != before or not _is_order_sent:
 		_send_order()
 

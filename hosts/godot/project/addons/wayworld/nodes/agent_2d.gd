@@ -15,6 +15,7 @@ extends WayworldAgent
 
 ## Gives the velocity to move by, in each physics frame, if
 ## [member WayworldAgent.avoidance_enabled] is set.
+@warning_ignore("unused_signal")
 signal velocity_computed(safe_velocity: Vector2)
 
 ## How far ahead [method get_next_path_position] looks.
@@ -46,10 +47,19 @@ const _LOOK_AHEAD_SECONDS := 0.25
 ## Setting it sends the agent there. It may be set in every frame.
 var target_position := Vector2.ZERO:
 	set = set_target_position
-## The velocity that you want. With a target, its length limits that frame's
-## [signal velocity_computed]. With none, the agent keeps to it, along walls, as a player does.
+## The velocity that you want. With a target and [constant WayworldAgent.SCRIPT], its length limits
+## [signal velocity_computed]. With no target, the agent keeps to it, along walls, as a player does.
 var velocity := Vector2.ZERO:
 	set = set_velocity
+
+var _parent: Node2D
+## The server sets it for an agent that a script moves.
+var _advised_velocity := Vector2.ZERO
+
+
+func _notification(what: int) -> void:
+	if what == NOTIFICATION_PARENTED or what == NOTIFICATION_UNPARENTED:
+		_parent = get_parent() as Node2D if what == NOTIFICATION_PARENTED else null
 
 
 ## Sets [member target_position].
@@ -61,7 +71,8 @@ func set_target_position(position: Vector2) -> void:
 ## Sets [member velocity].
 func set_velocity(wanted: Vector2) -> void:
 	velocity = wanted
-	_want_speed(wanted.length())
+	if _order < Order.TARGET:
+		_steer_by_hand(wanted != Vector2.ZERO)
 
 
 ## The velocity that it has, or that it wants if the game moves its parent. Animate it by this.
@@ -74,6 +85,9 @@ func get_safe_velocity() -> Vector2:
 ## The point to move towards, which allows for other agents. It is the parent's own position when
 ## there is nowhere to go.
 func get_next_path_position() -> Vector2:
+	# A script calls this for every agent in every frame, so its case makes no other call.
+	if _order >= Order.TARGET and drive == Drive.SCRIPT and _parent != null:
+		return _parent.global_position + _advised_velocity * _LOOK_AHEAD_SECONDS
 	if is_navigation_finished():
 		return _position()
 	return _position() + get_safe_velocity() * _LOOK_AHEAD_SECONDS
@@ -114,8 +128,7 @@ func distance_to_target() -> float:
 
 
 func _position() -> Vector2:
-	var parent := get_parent() as Node2D
-	return Vector2.ZERO if parent == null else parent.global_position
+	return Vector2.ZERO if _parent == null else _parent.global_position
 
 
 func _settings() -> Dictionary:
@@ -136,15 +149,8 @@ func _parent_problem() -> String:
 	return "" if get_parent() is Node2D else "Its parent must be a Node2D."
 
 
-func _move() -> void:
-	var safe := get_safe_velocity().limit_length(_wanted_speed)
-	if drive == Drive.CHARACTER_BODY:
-		_move_body(get_parent() as CharacterBody2D, safe)
-	if avoidance_enabled:
-		velocity_computed.emit(safe)
-
-
-func _move_body(body: CharacterBody2D, safe: Vector2) -> void:
-	body.velocity = safe
+func _move_body() -> void:
+	var body := _parent as CharacterBody2D
+	body.velocity = get_safe_velocity()
 	if not is_crossing():
 		body.move_and_slide()

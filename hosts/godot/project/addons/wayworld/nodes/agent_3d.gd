@@ -15,6 +15,7 @@ extends WayworldAgent
 
 ## Gives the velocity to move by, in each physics frame, if
 ## [member WayworldAgent.avoidance_enabled] is set.
+@warning_ignore("unused_signal")
 signal velocity_computed(safe_velocity: Vector3)
 
 ## How far ahead [method get_next_path_position] looks.
@@ -46,10 +47,19 @@ const _LOOK_AHEAD_SECONDS := 0.25
 ## Setting it sends the agent there. It may be set in every frame.
 var target_position := Vector3.ZERO:
 	set = set_target_position
-## The velocity that you want. With a target, its length limits that frame's
-## [signal velocity_computed]. With none, the agent keeps to it, along walls, as a player does.
+## The velocity that you want. With a target and [constant WayworldAgent.SCRIPT], its length limits
+## [signal velocity_computed]. With no target, the agent keeps to it, along walls, as a player does.
 var velocity := Vector3.ZERO:
 	set = set_velocity
+
+var _parent: Node3D
+## The server sets it for an agent that a script moves.
+var _advised_velocity := Vector3.ZERO
+
+
+func _notification(what: int) -> void:
+	if what == NOTIFICATION_PARENTED or what == NOTIFICATION_UNPARENTED:
+		_parent = get_parent() as Node3D if what == NOTIFICATION_PARENTED else null
 
 
 ## Sets [member target_position].
@@ -61,7 +71,8 @@ func set_target_position(position: Vector3) -> void:
 ## Sets [member velocity].
 func set_velocity(wanted: Vector3) -> void:
 	velocity = wanted
-	_want_speed(Vector2(wanted.x, wanted.z).length())
+	if _order < Order.TARGET:
+		_steer_by_hand(wanted.x != 0.0 or wanted.z != 0.0)
 
 
 ## The velocity that it has, or that it wants if the game moves its parent. Animate it by this.
@@ -74,6 +85,9 @@ func get_safe_velocity() -> Vector3:
 ## The point to move towards, which allows for other agents. It is the parent's own position when
 ## there is nowhere to go.
 func get_next_path_position() -> Vector3:
+	# A script calls this for every agent in every frame, so its case makes no other call.
+	if _order >= Order.TARGET and drive == Drive.SCRIPT and _parent != null:
+		return _parent.global_position + _advised_velocity * _LOOK_AHEAD_SECONDS
 	if is_navigation_finished():
 		return _position()
 	return _position() + get_safe_velocity() * _LOOK_AHEAD_SECONDS
@@ -114,8 +128,7 @@ func distance_to_target() -> float:
 
 
 func _position() -> Vector3:
-	var parent := get_parent() as Node3D
-	return Vector3.ZERO if parent == null else parent.global_position
+	return Vector3.ZERO if _parent == null else _parent.global_position
 
 
 func _settings() -> Dictionary:
@@ -133,18 +146,12 @@ func _parent_problem() -> String:
 	return "" if get_parent() is Node3D else "Its parent must be a Node3D."
 
 
-func _move() -> void:
-	var safe := get_safe_velocity().limit_length(_wanted_speed)
-	if drive == Drive.CHARACTER_BODY:
-		_move_body(get_parent() as CharacterBody3D, safe)
-	if avoidance_enabled:
-		velocity_computed.emit(safe)
-
-
-func _move_body(body: CharacterBody3D, safe: Vector3) -> void:
+func _move_body() -> void:
+	var body := _parent as CharacterBody3D
 	if is_crossing():
 		body.velocity = Vector3.ZERO
 		return
+	var safe := get_safe_velocity()
 	body.velocity = Vector3(safe.x, body.velocity.y, safe.z)
 	if not body.is_on_floor():
 		body.velocity += body.get_gravity() * get_physics_process_delta_time()
