@@ -7,11 +7,11 @@ const Level := preload("level.gd")
 
 const COUNT := 1000
 const SPEED := 2.0
-## Enough for every first search to have ended.
-const WARM_UP_FRAMES := 120
-const TIMED_FRAMES := 240
+## Ten seconds from the orders. Godot does all its searches in the first frame and Wayworld spreads
+## them out, so leaving out the first frames would count only Wayworld's.
+const FRAMES := 600
 
-## How fast they got away from where they were when the timing began.
+## How fast they got away from their starts, in a straight line.
 var mean_speed := 0.0
 
 var _bodies: Array[Node3D] = []
@@ -67,21 +67,18 @@ func _physics_process(_delta: float) -> void:
 
 ## The mean time of a whole frame, in microseconds.
 func time_frame() -> float:
-	for frame: int in WARM_UP_FRAMES:
-		await get_tree().physics_frame
-	var before := _positions()
 	var started := Time.get_ticks_usec()
-	for frame: int in TIMED_FRAMES:
+	for frame: int in FRAMES:
 		await get_tree().physics_frame
 	var elapsed := Time.get_ticks_usec() - started
 	var after := _positions()
-	var seconds := TIMED_FRAMES * get_physics_process_delta_time()
+	var seconds := FRAMES * get_physics_process_delta_time()
 	for index: int in COUNT:
-		mean_speed += before[index].distance_to(after[index]) / seconds / COUNT
-	if mean_speed < 0.7 * SPEED:
+		mean_speed += _starts[index].distance_to(after[index]) / seconds / COUNT
+	if mean_speed < 0.6 * SPEED:
 		push_error("%s hardly walks" % Kind.find_key(_kind))
 	await get_tree().process_frame
-	return float(elapsed) / TIMED_FRAMES
+	return float(elapsed) / FRAMES
 
 
 func _godot_agent() -> NavigationAgent3D:

@@ -11,6 +11,8 @@ var world := WayworldWorld3D.new()
 var map: RID
 ## Godot's and Wayworld's, in microseconds.
 var bake_times: Array[float] = [INF, INF]
+## The part of Wayworld's that holds up the main thread, when it opens the new pack.
+var opening_time := INF
 
 
 func _init(rooms: int) -> void:
@@ -55,6 +57,9 @@ func bake_both() -> void:
 			OS.delay_usec(500)
 			await get_tree().process_frame
 		bake_times[1] = minf(bake_times[1], Time.get_ticks_usec() - started)
+		started = Time.get_ticks_usec()
+		world.pack = world.pack.duplicate()
+		opening_time = minf(opening_time, Time.get_ticks_usec() - started)
 
 	map = get_world_3d().navigation_map
 	NavigationServer3D.map_set_cell_size(map, CELL)

@@ -19,6 +19,8 @@ func _initialize() -> void:
 		root.add_child(level)
 		await level.bake_both()
 		_row("Bake, %d m square" % level.side, "`NavigationMesh`", level.bake_times, "ms")
+		if rooms == 12:
+			print("| Of that, opening the pack | | | %.0f ms | |" % (level.opening_time / 1000.0))
 		_mesh_paths(level)
 		if rooms == 12:
 			await _agents(level)
@@ -104,9 +106,9 @@ func _grid_paths(side: int) -> void:
 		for index: int in GRID_PATHS:
 			paths.tiles[index] = world.find_tile_path(from[index], to[index])
 	var times := _race([godot.bind("plain"), godot.bind("jumping"), corners, tiles], GRID_PATHS)
-	_row("Path, %d² tiles" % side, "`AStarGrid2D`", [times[0], times[2]], "µs")
-	_row("The same", "With jumping", [times[1], times[2]], "µs")
-	_row("The same, listing every tile", "Without", [times[0], times[3]], "µs")
+	var peer := minf(times[0], times[1])
+	_row("Path, %d² tiles" % side, "`AStarGrid2D`", [peer, times[2]], "µs")
+	_row("The same, tile by tile", "The same", [peer, times[3]], "µs")
 	_compare(paths.plain, paths.corners, Array(to))
 	_compare(paths.plain, paths.tiles, Array(to))
 	world.queue_free()

@@ -67,7 +67,7 @@ func _walk_to(pixel: Vector2) -> void:
 func _spawn_villagers() -> void:
 	var spots := _world.get_points_within(Vector3(0.0, 0.0, 7.0), ROAMING_DISTANCE)
 	for count: int in villagers:
-		var color := Color.from_hsv(randf_range(0.0, 0.16), randf_range(0.1, 0.6), 0.95)
+		var color := Color.from_hsv(randf(), 0.35, randf_range(0.55, 0.85))
 		_send_on(_crowd.spawn([spots[randi() % spots.size()]], color)[0])
 
 

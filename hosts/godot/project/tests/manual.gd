@@ -9,7 +9,7 @@ func _initialize():
 	var case = Case.new()
 	root.add_child(case)
 	var world = case.walled_yard()
-	var chest = case.add(world, Node3D.new(), {"position": Case.EAST})
+	var chest = case.add(case, Node3D.new(), {"position": Case.EAST})
 	var guard = case.make(Node3D.new(), {"script": load("res://manual.gd")})
 	guard.chest = chest
 	var agent = case.add_agent(case, Case.WEST, {"drive": WayworldAgent.Drive.SCRIPT}, guard)

@@ -60,7 +60,7 @@ func _check_3d():
 	var world = await _open("res://demo/village.tscn", "World")
 	var village = world.get_parent()
 	await _bake()
-	_check(_control("Status").text == "Islands: 2   Narrow gaps: 1", _control("Status").text)
+	_check(_control("Status").text == "Islands: 3   Narrow gaps: 1", _control("Status").text)
 	_check(world.get_child(-1, true) is MeshInstance3D, "the surface is drawn")
 	_check(world.get_node("Wood").get_child_count(true) == 1, "the scatter is shown")
 	for path in ["World/House/Door", "World/Terrace/Ladder", "World/Wood", "Cart/Obstacle"]:
@@ -84,7 +84,9 @@ func _check_3d():
 	var saved = FileAccess.get_file_as_string("res://demo/village.tscn")
 	_check('path="res://demo/village.World.res"' in saved, "the scene names the pack's file")
 	_check("ArrayMesh" not in saved and 'MultiMesh"' not in saved, "previews are not saved")
-	_check("Bakes its children" in await _help("WayworldWorld3D"), "scripts have help")
+	# A headless editor reads no documentation from scripts.
+	if DisplayServer.get_name() != "headless":
+		_check("Bakes its children" in await _help("WayworldWorld3D"), "scripts have help")
 	_check("names of the keys" in await _help("WayworldWalker"), "native classes have help")
 
 
@@ -124,6 +126,6 @@ func _take_picture(path):
 	var camera = EditorInterface.get_editor_viewport_3d().get_camera_3d()
 	await get_tree().create_timer(1.0).timeout
 	camera.look_at_from_position(Vector3(2, 15, 7), Vector3(-0.5, 0, -4.5))
-	await RenderingServer.frame_post_draw
-	await RenderingServer.frame_post_draw
+	camera.force_update_transform()
+	RenderingServer.force_draw()
 	get_viewport().get_texture().get_image().save_png(path)

@@ -37,10 +37,21 @@ enum Drive {
 	## [code]move_and_slide[/code]. In 3D it adds gravity.
 	CHARACTER_BODY,
 }
-## What it has last been told to do. Navigation is finished for those before [constant TARGET].
-enum Order { REST, HOLD, VELOCITY, TARGET, FOLLOW }
+## What it has last been told to do.
+enum Order {
+	## Nothing.
+	REST,
+	## To [method hold].
+	HOLD,
+	## To keep a velocity.
+	VELOCITY,
+	## To go to a target. From this one on, navigation is not finished.
+	TARGET,
+	## To [method follow].
+	FOLLOW,
+}
 
-const Member := preload("../internal/member.gd")
+const _Member := preload("../internal/member.gd")
 
 ## Who moves its parent.
 @export var drive := Drive.SCRIPT:
@@ -80,7 +91,7 @@ const Member := preload("../internal/member.gd")
 		_walker.radius = value
 		_member.redraw()
 
-var _member := Member.new(self, "agent", _place, _on_event)
+var _member := _Member.new(self, "agent", _place, _on_event)
 var _walker := WayworldWalker.new()
 var _order := Order.REST
 ## Counts orders, so that the end of one is not taken for the end of the next.
@@ -94,7 +105,7 @@ var _follow_distance := 0.0
 func _notification(what: int) -> void:
 	match what:
 		NOTIFICATION_INTERNAL_PHYSICS_PROCESS:
-			if _member.handle != Member.NO_HANDLE:
+			if _member.handle != _Member.NO_HANDLE:
 				_move_body()
 		NOTIFICATION_PAUSED, NOTIFICATION_UNPAUSED:
 			_member.mark_changed()
@@ -144,7 +155,7 @@ func hold() -> void:
 
 ## Ends its crossing of a link that waits for the game.
 func finish_link() -> void:
-	if _member.handle != Member.NO_HANDLE:
+	if _member.handle != _Member.NO_HANDLE:
 		_member.server().finish_link(_member.handle)
 
 
@@ -160,7 +171,9 @@ func is_target_reached() -> bool:
 
 ## Whether it is on a link, a jump or a ladder.
 func is_crossing() -> bool:
-	return _member.handle != Member.NO_HANDLE and _member.server().is_agent_crossing(_member.handle)
+	return (
+		_member.handle != _Member.NO_HANDLE and _member.server().is_agent_crossing(_member.handle)
+	)
 
 
 ## Its body and keys, for the queries of a world.
@@ -198,7 +211,7 @@ func _steer_by_hand(is_moving: bool) -> void:
 
 func _send_order() -> void:
 	var handle := _member.handle
-	_is_order_sent = handle != Member.NO_HANDLE
+	_is_order_sent = handle != _Member.NO_HANDLE
 	if not _is_order_sent:
 		return
 	var server := _member.runtime.synced()
@@ -261,7 +274,7 @@ func _on_event(event: Dictionary) -> void:
 		"door":
 			door_entered.emit(runtime.node_of("door", event.door))
 		"stuck":
-			var blocker := runtime.node_of("agent", event.get("blocker", Member.NO_HANDLE))
+			var blocker := runtime.node_of("agent", event.get("blocker", _Member.NO_HANDLE))
 			stuck.emit(
 				event.reason, runtime.node_of("door", event.door) if event.has("door") else blocker
 			)
@@ -274,7 +287,7 @@ func _on_event(event: Dictionary) -> void:
 				"link_entry_position": event.entry,
 				"link_exit_position": event.exit,
 				"seconds": event.seconds,
-				"owner": runtime.node_of("link", event.get("link", Member.NO_HANDLE)),
+				"owner": runtime.node_of("link", event.get("link", _Member.NO_HANDLE)),
 			}
 			link_reached.emit(details)
 

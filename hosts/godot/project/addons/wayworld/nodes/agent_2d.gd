@@ -77,7 +77,7 @@ func set_velocity(wanted: Vector2) -> void:
 
 ## The velocity that it has, or that it wants if the game moves its parent. Animate it by this.
 func get_safe_velocity() -> Vector2:
-	if _member.handle == Member.NO_HANDLE:
+	if _member.handle == _Member.NO_HANDLE:
 		return Vector2.ZERO
 	return _member.runtime.server.get_agent_velocity(_member.handle)
 

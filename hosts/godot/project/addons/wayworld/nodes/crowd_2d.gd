@@ -35,7 +35,7 @@ enum Formation {
 	WEDGE,
 }
 
-const Herd := preload("../internal/herd.gd")
+const _Herd := preload("../internal/herd.gd")
 
 ## The shape of each agent, such as a [QuadMesh] for [member MultiMeshInstance2D.texture].
 @export var mesh: Mesh:
@@ -64,7 +64,7 @@ const Herd := preload("../internal/herd.gd")
 		walker = value
 		_member.mark_changed()
 
-var _herd := Herd.new(self)
+var _herd := _Herd.new(self)
 var _member := _herd.member
 
 

@@ -35,7 +35,7 @@ enum Formation {
 	WEDGE,
 }
 
-const Herd := preload("../internal/herd.gd")
+const _Herd := preload("../internal/herd.gd")
 
 ## What each agent looks like.
 @export var mesh: Mesh:
@@ -62,7 +62,7 @@ const Herd := preload("../internal/herd.gd")
 		walker = value
 		_member.mark_changed()
 
-var _herd := Herd.new(self)
+var _herd := _Herd.new(self)
 var _member := _herd.member
 
 

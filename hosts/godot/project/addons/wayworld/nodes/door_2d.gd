@@ -20,9 +20,9 @@ enum State {
 	LOCKED,
 }
 
-const Member := preload("../internal/member.gd")
-const Outlines := preload("../internal/outlines.gd")
-const Shapes := preload("../internal/shapes.gd")
+const _Member := preload("../internal/member.gd")
+const _Outlines := preload("../internal/outlines.gd")
+const _Shapes := preload("../internal/shapes.gd")
 
 ## Whom it lets in. Paths and agents obey a change at once.
 @export var state := State.OPEN:
@@ -42,13 +42,13 @@ const Shapes := preload("../internal/shapes.gd")
 		size = value
 		_member.redraw()
 
-var _member := Member.new(self, "door", _place)
+var _member := _Member.new(self, "door", _place)
 
 
 func _notification(what: int) -> void:
-	if Outlines.is_drawing(what):
-		var shown := size.max(Vector2.ONE * Outlines.ARROW_SIZE)
-		Outlines.draw_loop(self, Shapes.rectangle(shown), Outlines.DOOR_COLORS[state])
+	if _Outlines.is_drawing(what):
+		var shown := size.max(Vector2.ONE * _Outlines.ARROW_SIZE)
+		_Outlines.draw_loop(self, _Shapes.rectangle(shown), _Outlines.DOOR_COLORS[state])
 	elif _member != null:
 		_member.notify(what)
 

@@ -20,7 +20,7 @@ enum State {
 	LOCKED,
 }
 
-const Member := preload("../internal/member.gd")
+const _Member := preload("../internal/member.gd")
 
 ## Whom it lets in. Paths and agents obey a change at once.
 @export var state := State.OPEN:
@@ -40,7 +40,7 @@ const Member := preload("../internal/member.gd")
 		size = value
 		_member.redraw()
 
-var _member := Member.new(self, "door", _place)
+var _member := _Member.new(self, "door", _place)
 
 
 func _notification(what: int) -> void:

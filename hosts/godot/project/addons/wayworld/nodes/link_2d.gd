@@ -20,8 +20,8 @@ enum Kind {
 	TELEPORT,
 }
 
-const Member := preload("../internal/member.gd")
-const Outlines := preload("../internal/outlines.gd")
+const _Member := preload("../internal/member.gd")
+const _Outlines := preload("../internal/outlines.gd")
 
 ## Whether it can be used.
 @export var enabled := true:
@@ -69,16 +69,16 @@ const Outlines := preload("../internal/outlines.gd")
 		waits_for_game = value
 		_member.mark_changed()
 
-var _member := Member.new(self, "link", _place, _on_event)
+var _member := _Member.new(self, "link", _place, _on_event)
 var _has_warned := false
 
 
 func _notification(what: int) -> void:
-	if Outlines.is_drawing(what):
-		var color := Outlines.LINK_COLOR if enabled else Outlines.DISABLED_COLOR
-		Outlines.draw_arrow(self, start_position, end_position, color)
+	if _Outlines.is_drawing(what):
+		var color := _Outlines.LINK_COLOR if enabled else _Outlines.DISABLED_COLOR
+		_Outlines.draw_arrow(self, start_position, end_position, color)
 		if bidirectional:
-			Outlines.draw_arrow(self, end_position, start_position, color)
+			_Outlines.draw_arrow(self, end_position, start_position, color)
 	elif _member != null:
 		_member.notify(what)
 

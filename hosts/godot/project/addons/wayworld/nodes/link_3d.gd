@@ -20,7 +20,7 @@ enum Kind {
 	TELEPORT,
 }
 
-const Member := preload("../internal/member.gd")
+const _Member := preload("../internal/member.gd")
 
 ## Whether it can be used.
 @export var enabled := true:
@@ -68,7 +68,7 @@ const Member := preload("../internal/member.gd")
 		waits_for_game = value
 		_member.mark_changed()
 
-var _member := Member.new(self, "link", _place, _on_event)
+var _member := _Member.new(self, "link", _place, _on_event)
 var _has_warned := false
 
 

@@ -6,9 +6,9 @@ extends Node2D
 ##
 ## Make it a child of a crate or a cart. It closes every tile that it overlaps.
 
-const Member := preload("../internal/member.gd")
-const Outlines := preload("../internal/outlines.gd")
-const Shapes := preload("../internal/shapes.gd")
+const _Member := preload("../internal/member.gd")
+const _Outlines := preload("../internal/outlines.gd")
+const _Shapes := preload("../internal/shapes.gd")
 
 ## Whether it is in the way.
 @export var enabled := true:
@@ -25,13 +25,13 @@ const Shapes := preload("../internal/shapes.gd")
 			shape.changed.connect(_member.redraw)
 		_member.redraw()
 
-var _member := Member.new(self, "obstacle", _place)
+var _member := _Member.new(self, "obstacle", _place)
 
 
 func _notification(what: int) -> void:
-	if Outlines.is_drawing(what):
-		var color := Outlines.OBSTACLE_COLOR if enabled else Outlines.DISABLED_COLOR
-		Outlines.draw_loop(self, _points(), color)
+	if _Outlines.is_drawing(what):
+		var color := _Outlines.OBSTACLE_COLOR if enabled else _Outlines.DISABLED_COLOR
+		_Outlines.draw_loop(self, _points(), color)
 	elif _member != null:
 		_member.notify(what)
 
@@ -44,7 +44,7 @@ func _get_configuration_warnings() -> PackedStringArray:
 
 
 func _points() -> PackedVector2Array:
-	return Shapes.outline_of(shape)
+	return _Shapes.outline_of(shape)
 
 
 func _place() -> void:

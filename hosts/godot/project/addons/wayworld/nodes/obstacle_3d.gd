@@ -7,8 +7,8 @@ extends Node3D
 ## Make it a child of a crate or a cart. A mesh or a body that is its parent is not baked, and nor
 ## are its own children.
 
-const Member := preload("../internal/member.gd")
-const Shapes := preload("../internal/shapes.gd")
+const _Member := preload("../internal/member.gd")
+const _Shapes := preload("../internal/shapes.gd")
 
 ## Whether it is in the way.
 @export var enabled := true:
@@ -30,7 +30,7 @@ const Shapes := preload("../internal/shapes.gd")
 		walkable = value
 		_member.mark_changed()
 
-var _member := Member.new(self, "obstacle", _place)
+var _member := _Member.new(self, "obstacle", _place)
 
 
 func _notification(what: int) -> void:
@@ -48,7 +48,7 @@ func _get_configuration_warnings() -> PackedStringArray:
 func _points() -> PackedVector3Array:
 	if shape is ConcavePolygonShape3D:
 		return (shape as ConcavePolygonShape3D).get_faces()
-	return Shapes.hull_of(shape)
+	return _Shapes.hull_of(shape)
 
 
 func _place() -> void:

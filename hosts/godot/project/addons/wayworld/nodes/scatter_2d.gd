@@ -11,9 +11,9 @@ extends Node2D
 @warning_ignore("unused_signal")
 signal scattered
 
-const Outlines := preload("../internal/outlines.gd")
-const Shapes := preload("../internal/shapes.gd")
-const Sowing := preload("../internal/sowing.gd")
+const _Outlines := preload("../internal/outlines.gd")
+const _Shapes := preload("../internal/shapes.gd")
+const _Sowing := preload("../internal/sowing.gd")
 
 ## What it places. After changing an entry, call [method refresh].
 @export var collection: WayworldCollection:
@@ -51,14 +51,14 @@ const Sowing := preload("../internal/sowing.gd")
 		random_seed = value
 		refresh()
 
-var _sowing := Sowing.new(self)
+var _sowing := _Sowing.new(self)
 @warning_ignore("unused_private_class_variable")
 var _member := _sowing.member
 
 
 func _notification(what: int) -> void:
-	if Outlines.is_drawing(what):
-		Outlines.draw_loop(self, Shapes.rectangle(size), Outlines.SCATTER_COLOR)
+	if _Outlines.is_drawing(what):
+		_Outlines.draw_loop(self, _Shapes.rectangle(size), _Outlines.SCATTER_COLOR)
 	elif _sowing != null:
 		_sowing.notify(what)
 

@@ -11,7 +11,7 @@ extends Node3D
 @warning_ignore("unused_signal")
 signal scattered
 
-const Sowing := preload("../internal/sowing.gd")
+const _Sowing := preload("../internal/sowing.gd")
 
 ## What it places. After changing an entry, call [method refresh].
 @export var collection: WayworldCollection:
@@ -59,7 +59,7 @@ const Sowing := preload("../internal/sowing.gd")
 		random_seed = value
 		refresh()
 
-var _sowing := Sowing.new(self)
+var _sowing := _Sowing.new(self)
 @warning_ignore("unused_private_class_variable")
 var _member := _sowing.member
 

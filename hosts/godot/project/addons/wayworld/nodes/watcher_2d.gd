@@ -7,9 +7,9 @@ extends Node2D
 ## Make it a child of the player. Agents load the land on their own way without one, but a query
 ## needs its land to be loaded already.
 
-const Member := preload("../internal/member.gd")
-const Outlines := preload("../internal/outlines.gd")
-const Shapes := preload("../internal/shapes.gd")
+const _Member := preload("../internal/member.gd")
+const _Outlines := preload("../internal/outlines.gd")
+const _Shapes := preload("../internal/shapes.gd")
 
 ## How far the land is kept, along each axis.
 @export_range(1.0, 10000.0, 1.0, "or_greater", "suffix:px") var radius := 2000.0:
@@ -17,13 +17,13 @@ const Shapes := preload("../internal/shapes.gd")
 		radius = value
 		_member.redraw()
 
-var _member := Member.new(self, "watcher", _place)
+var _member := _Member.new(self, "watcher", _place)
 
 
 func _notification(what: int) -> void:
-	if Outlines.is_drawing(what):
-		Outlines.draw_loop(
-			self, Shapes.rectangle(Vector2.ONE * 2.0 * radius), Outlines.WATCHER_COLOR
+	if _Outlines.is_drawing(what):
+		_Outlines.draw_loop(
+			self, _Shapes.rectangle(Vector2.ONE * 2.0 * radius), _Outlines.WATCHER_COLOR
 		)
 	elif _member != null:
 		_member.notify(what)

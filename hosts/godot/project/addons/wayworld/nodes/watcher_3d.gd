@@ -7,7 +7,7 @@ extends Node3D
 ## Make it a child of the player. Agents load the land on their own way without one, but a query
 ## needs its land to be loaded already.
 
-const Member := preload("../internal/member.gd")
+const _Member := preload("../internal/member.gd")
 
 ## How far the land is kept, along each axis.
 @export_range(1.0, 1000.0, 1.0, "or_greater", "suffix:m") var radius := 80.0:
@@ -15,7 +15,7 @@ const Member := preload("../internal/member.gd")
 		radius = value
 		_member.redraw()
 
-var _member := Member.new(self, "watcher", _place)
+var _member := _Member.new(self, "watcher", _place)
 
 
 func _notification(what: int) -> void:

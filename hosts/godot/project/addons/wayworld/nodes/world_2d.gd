@@ -33,8 +33,8 @@ signal bake_finished(error: String)
 signal slot_changed(path: String, value: Variant)
 @warning_ignore_restore("unused_signal")
 
-const Runtime := preload("../internal/runtime.gd")
-const Shapes := preload("../internal/shapes.gd")
+const _Runtime := preload("../internal/runtime.gd")
+const _Shapes := preload("../internal/shapes.gd")
 
 ## The baked level. If it is set while the game runs, agents and doors carry on in the new one.
 @export var pack: WayworldPack:
@@ -85,7 +85,7 @@ const Shapes := preload("../internal/shapes.gd")
 		drawn_body = value
 		_runtime.overlay.refresh()
 
-var _runtime := Runtime.new(self)
+var _runtime := _Runtime.new(self)
 
 
 func _notification(what: int) -> void:
@@ -245,7 +245,7 @@ func can_see(from: Vector2, to: Vector2, walker: WayworldWalker = null) -> bool:
 
 ## Whether building on [param box] would close the last way between two points.
 func would_cut_off(box: Rect2, from: Vector2, to: Vector2, walker: WayworldWalker = null) -> bool:
-	var corners := Shapes.rectangle(box.size)
+	var corners := _Shapes.rectangle(box.size)
 	var at := Transform2D(0.0, box.get_center())
 	var obstacle := {"points": corners, "transform": at, "is_concave": false}
 	return _runtime.synced().would_cut_off(obstacle, from, to, walker)

@@ -42,7 +42,7 @@ enum Source {
 	MESHES,
 }
 
-const Runtime := preload("../internal/runtime.gd")
+const _Runtime := preload("../internal/runtime.gd")
 
 ## The baked level. If it is set while the game runs, agents and doors carry on in the new one.
 @export var pack: WayworldPack:
@@ -97,7 +97,7 @@ const Runtime := preload("../internal/runtime.gd")
 		drawn_body = value
 		_runtime.overlay.refresh()
 
-var _runtime := Runtime.new(self)
+var _runtime := _Runtime.new(self)
 
 
 func _notification(what: int) -> void:
