@@ -9,6 +9,9 @@ const REPEATS := 5
 const PATHS := 200
 const GRID_PATHS := 40
 
+## The progress of each kind of agent, in metres a second.
+var _speeds := {}
+
 
 func _initialize() -> void:
 	await process_frame
@@ -31,6 +34,8 @@ func _initialize() -> void:
 		"{major}.{minor}.{patch}".format(Engine.get_version_info()), OS.get_processor_count()
 	]
 	print("\nMeasured in Godot %s on %d cores: %s." % (machine + [OS.get_processor_name()]))
+	var speeds := [_speeds[Agents.Kind.GODOT], _speeds[Agents.Kind.MOVE_PARENT], Agents.SPEED]
+	print("Agents gained %.1f m/s with Godot and %.1f with Wayworld, of a possible %d." % speeds)
 	quit()
 
 
@@ -143,8 +148,7 @@ func _agents(level: Level) -> void:
 			var agents := Agents.new(kind, starts, targets)
 			level.add_child(agents)
 			best[kind] = minf(best.get(kind, INF), await agents.time_frame())
-			if repeat == 0:
-				print("%s walks %.2f m/s." % [Agents.Kind.find_key(kind), agents.mean_speed])
+			_speeds[kind] = agents.mean_speed
 			agents.free()
 	var godot: float = best[Agents.Kind.GODOT]
 	var peer := "`NavigationAgent3D`"

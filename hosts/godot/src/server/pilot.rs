@@ -224,11 +224,9 @@ impl Session {
             }
         }
         for (handle, aim) in orders {
-            match (self.order_for(aim), self.pilots.get_mut(&handle)) {
-                (Some(order), _) => _ = report(self.world.order(agent_id(handle), order)),
-                (None, Some(pilot)) => pilot.is_aim_new = true,
-                (None, None) => {}
-            }
+            let order = self.order_for(aim);
+            self.pilots.entry(handle).and_modify(|pilot| pilot.is_aim_new = order.is_none());
+            report(self.world.order(agent_id(handle), order.unwrap_or(Order::Stop)));
         }
         self.move_leaders(space);
     }

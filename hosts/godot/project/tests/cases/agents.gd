@@ -138,6 +138,7 @@ func test_it_follows_agents_and_other_nodes():
 	await frames(300)
 	check(dog.get_parent().position.distance_to(EAST) < 1.2 and not catches.is_empty())
 	check(pup.get_parent().position.distance_to(dog.get_parent().position) < 1.0)
+	world.pack = world.pack.duplicate()
 	player.position = WEST
 	await frames(300)
 	check(dog.get_parent().position.distance_to(WEST) < 1.2)

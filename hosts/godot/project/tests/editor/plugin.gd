@@ -125,7 +125,7 @@ func _help(title):
 func _take_picture(path):
 	var camera = EditorInterface.get_editor_viewport_3d().get_camera_3d()
 	await get_tree().create_timer(1.0).timeout
-	camera.look_at_from_position(Vector3(2, 15, 7), Vector3(-0.5, 0, -4.5))
+	camera.look_at_from_position(Vector3(1, 17, 1.5), Vector3(1, 0, -4.5))
 	camera.force_update_transform()
 	RenderingServer.force_draw()
 	get_viewport().get_texture().get_image().save_png(path)

@@ -19,7 +19,7 @@ var _world: Node
 var _pack: WayworldPack
 var _surveyor: WayworldSurveyor
 var _is_outdated := false
-var _instance: Node
+var _instances: Array[Node] = []
 
 
 func _init(world: Node) -> void:
@@ -64,23 +64,30 @@ func _start() -> void:
 
 func _draw(found: Dictionary) -> void:
 	survey = found
-	if _instance != null:
-		_instance.queue_free()
-		_instance = null
-	var points: PackedVector3Array = found.get("triangles", PackedVector3Array())
-	if not points.is_empty():
+	for instance: Node in _instances:
+		instance.queue_free()
+	_instances.clear()
+	if not found.is_empty():
 		var colors := PackedColorArray()
 		for island: int in found.islands:
 			var color := _color_of(island)
 			colors.append_array([color, color, color])
-		points = points.duplicate()
+		_add(found.triangles, colors, false)
+
+		var markers := PackedVector3Array()
 		for gap: Vector3 in found.narrow_gaps:
-			for corner: Vector3 in _marker():
-				points.append(gap + corner)
-				colors.append(GAP_COLOR)
-		_instance = _flat(points, colors) if _world is Node2D else _spatial(points, colors)
-		_world.add_child(_instance, false, Node.INTERNAL_MODE_BACK)
+			markers.append_array(Transform3D(Basis.IDENTITY, gap) * _marker())
+		colors.resize(markers.size())
+		colors.fill(GAP_COLOR)
+		_add(markers, colors, true)
 	drawn.emit()
+
+
+func _add(points: PackedVector3Array, colors: PackedColorArray, is_on_top: bool) -> void:
+	if not points.is_empty():
+		var is_flat := _world is Node2D
+		_instances.append(_flat(points, colors) if is_flat else _spatial(points, colors, is_on_top))
+		_world.add_child(_instances[-1], false, Node.INTERNAL_MODE_BACK)
 
 
 ## The largest island is blue. The others have hues from orange to green, and violet.
@@ -102,11 +109,13 @@ func _marker() -> PackedVector3Array:
 	return corners
 
 
-func _spatial(points: PackedVector3Array, colors: PackedColorArray) -> Node:
+func _spatial(points: PackedVector3Array, colors: PackedColorArray, is_on_top: bool) -> Node:
 	var material := StandardMaterial3D.new()
 	material.shading_mode = BaseMaterial3D.SHADING_MODE_UNSHADED
 	material.transparency = BaseMaterial3D.TRANSPARENCY_ALPHA
 	material.cull_mode = BaseMaterial3D.CULL_DISABLED
+	material.no_depth_test = is_on_top
+	material.render_priority = int(is_on_top)
 	material.vertex_color_use_as_albedo = true
 	material.vertex_color_is_srgb = true
 	var instance := MeshInstance3D.new()
