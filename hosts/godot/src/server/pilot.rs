@@ -312,7 +312,8 @@ impl Session {
                 events.extend(pilot.arrive(id, feet, cell).map(|event| event.to_variant()));
                 report(self.world.order(id, Order::Stop));
                 // A teleport takes its speed away. Braking would carry it well past the distance.
-                report(self.world.order(id, Order::TeleportTo(feet)));
+                let shown = pilot.feet.filter(|_| !is_driven).unwrap_or(feet);
+                report(self.world.order(id, Order::TeleportTo(shown)));
             }
         }
         effects
