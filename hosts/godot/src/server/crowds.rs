@@ -80,6 +80,42 @@ impl WayworldServer {
         });
     }
 
+    /// Where each agent is going, as text for [method resume_agents]. It is empty for one at rest.
+    #[func]
+    fn get_agent_goals(&mut self, handles: PackedInt64Array) -> PackedStringArray {
+        let goals = self.with(|session, _| {
+            let text_of = |id| {
+                let goal = session.world.crowd().agent(id)?.goal();
+                let text = goal.map(serde_json::to_string).transpose();
+                Ok(GString::from(&text.map_err(|it| invalid(it.to_string()))?.unwrap_or_default()))
+            };
+            agent_ids(&handles).map(text_of).collect::<Result<PackedStringArray>>()
+        });
+        goals.unwrap_or_default()
+    }
+
+    /// Has agents forget their goals, and move for nobody.
+    #[func]
+    fn hold_agents(&mut self, handles: PackedInt64Array) {
+        self.with(|session, _| {
+            agent_ids(&handles).try_for_each(|id| session.world.order(id, Order::Hold))
+        });
+    }
+
+    /// Gives agents the goals that [method get_agent_goals] has found.
+    #[func]
+    fn resume_agents(&mut self, handles: PackedInt64Array, goals: PackedStringArray) {
+        self.with(|session, _| {
+            agent_ids(&handles).zip(goals.as_slice()).try_for_each(|(id, goal)| {
+                if goal.is_empty() {
+                    return session.world.order(id, Order::Stop);
+                }
+                let goal = serde_json::from_str(&goal.to_string());
+                session.world.order(id, Order::Go(goal.map_err(|it| invalid(it.to_string()))?))
+            })
+        });
+    }
+
     /// A [MultiMesh] buffer for agents, with colours and custom data. `view` has the `transform` of
     /// the node that draws it, the `mesh_transform`, and whether the mesh `turns`.
     #[func]

@@ -70,3 +70,42 @@ func test_stale_ids_and_bad_orders_are_errors():
 	crowd.free()
 	await frames(4)
 	same(world.get_slot("world.agents"), 0)
+
+
+func test_a_disabled_crowd_stands_and_then_goes_on():
+	var world = await two_rooms()
+	var crowd = add(world, WayworldCrowd3D.new(), {"max_speed": 3.0})
+	var arrivals = record(crowd.navigation_finished)
+	var agents = crowd.spawn([WEST, Vector3(-4, 0, 0), Vector3(-4, 0, 2)])
+	crowd.send_group(agents, EAST)
+	await frames(10)
+	crowd.process_mode = Node.PROCESS_MODE_DISABLED
+	await frames(20)
+	crowd.stop([agents[1]])
+	crowd.set_target(agents[2], Vector3(4, 0, 2))
+	var places = Array(agents).map(crowd.get_agent_position)
+	await frames(60)
+	var bytes = world.save_state()
+	for index in 3:
+		near(crowd.get_agent_position(agents[index]), places[index], 0.01)
+	for is_loaded in [false, true]:
+		crowd.process_mode = Node.PROCESS_MODE_INHERIT
+		check(not is_loaded or world.load_state(bytes))
+		arrivals.clear()
+		await until(func(): return arrivals.size() == 2)
+		near(crowd.get_agent_position(agents[0]), EAST, 1.5)
+		near(crowd.get_agent_position(agents[1]), places[1], 1.0)
+		near(crowd.get_agent_position(agents[2]), Vector3(4, 0, 2))
+
+
+func test_a_crowd_that_is_disabled_during_a_pause_stands_after_it():
+	var world = await two_rooms()
+	var crowd = add(world, WayworldCrowd3D.new())
+	var agent = crowd.spawn([WEST])[0]
+	crowd.set_target(agent, EAST)
+	get_tree().paused = true
+	crowd.process_mode = Node.PROCESS_MODE_DISABLED
+	var place = crowd.get_agent_position(agent)
+	get_tree().paused = false
+	await frames(60)
+	near(crowd.get_agent_position(agent), place)

@@ -68,3 +68,28 @@ func test_a_bad_save_changes_nothing():
 	check(not (await two_rooms({"level_id": "attic"})).load_state(bytes))
 	expect_error("cellar")
 	await until(agent.is_target_reached)
+
+
+func test_a_crowd_that_was_not_saved_joins_as_it_is():
+	for is_2d in [false, true]:
+		var world = await tile_world(["......", "......"]) if is_2d else await two_rooms()
+		var points = (
+			[tile(0, 0), tile(0, 1), tile(5, 0)] if is_2d else [WEST, Vector3(4, 0, 2), EAST]
+		)
+		var bytes = world.save_state()
+		var crowd = add(world, WayworldCrowd2D.new() if is_2d else WayworldCrowd3D.new())
+		var arrivals = record(crowd.navigation_finished)
+		crowd.set_target(crowd.spawn([points[0]], Color.RED)[0], points[2])
+		crowd.spawn([points[1]], Color.BLUE)
+		await frames(10)
+		var places = Array(crowd.get_agents()).map(crowd.get_agent_position)
+		check(world.load_state(bytes))
+		var agents = crowd.get_agents()
+		same(agents.size(), 2)
+		for index in agents.size():
+			near(crowd.get_agent_position(agents[index]), places[index], 1.0 if is_2d else 0.1)
+		await until(func(): return not arrivals.is_empty())
+		same(arrivals, [[agents[0]]])
+		near(crowd.get_agent_position(agents[0]), points[2], 1.0)
+		same(Array(crowd.multimesh.buffer.slice(-8, -4)), [0.0, 0.0, 1.0, 1.0])
+		world.free()

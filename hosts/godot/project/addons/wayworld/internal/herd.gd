@@ -10,6 +10,10 @@ var colors := PackedColorArray()
 
 var _node: Node
 var _multimesh := MultiMesh.new()
+## Whether its agents stand still because the node is paused and the world is not.
+var _is_held := false
+## The goal that each held agent will go on to.
+var _held_goals := {}
 
 
 func _init(node: Node) -> void:
@@ -28,6 +32,8 @@ func notify(what: int) -> void:
 	elif what == Node.NOTIFICATION_ENTER_TREE and not Engine.is_editor_hint():
 		_node.set(&"multimesh", _multimesh)
 		_node.set_physics_process_internal(true)
+	elif what == Node.NOTIFICATION_PAUSED or what == Node.NOTIFICATION_UNPAUSED:
+		member.mark_changed()
 	member.notify(what)
 
 
@@ -52,11 +58,22 @@ func spawn(points: Variant, color: Color) -> PackedInt64Array:
 	colors.resize(member.handles.size())
 	colors.append_array(added)
 	member.adopt(spawned)
+	hold_if_paused(spawned)
 	return spawned
+
+
+## Follows each order, so that a paused crowd keeps the order for later.
+func hold_if_paused(agents: PackedInt64Array) -> void:
+	if _is_held:
+		var goals := member.server().get_agent_goals(agents)
+		for index: int in goals.size():
+			_held_goals[agents[index]] = goals[index]
+		member.server().hold_agents(agents)
 
 
 func despawn(agent: int) -> void:
 	if owns(PackedInt64Array([agent])):
+		_held_goals.erase(agent)
 		colors.remove_at(member.handles.find(agent))
 		member.release(PackedInt64Array([agent]))
 
@@ -88,13 +105,43 @@ func save_state() -> Dictionary:
 	var by_agent := {}
 	for index: int in member.handles.size():
 		by_agent[member.handles[index]] = colors[index]
-	return {"colors": by_agent}
+	return {"colors": by_agent, "is_held": _is_held, "held_goals": _held_goals}
 
 
 func load_state(state: Dictionary) -> void:
 	colors.clear()
 	for agent: int in member.handles:
 		colors.append(state.colors[agent])
+	_is_held = state.get("is_held", false)
+	_held_goals = state.get("held_goals", {})
+
+
+## What `respawn` needs to bring the agents into a world that is about to replace theirs.
+func describe_agents() -> Dictionary:
+	var points := Array(member.handles).map(member.server().get_agent_position)
+	return {"points": points, "goals": _goals(), "colors": colors.slice(0, points.size())}
+
+
+func respawn(agents: Dictionary) -> void:
+	var points: Variant = agents.points
+	if _node is Node2D:
+		points = PackedVector2Array(points)
+	else:
+		points = PackedVector3Array(points)
+	member.adopt(member.server().spawn_agents(points, _settings()))
+	member.server().resume_agents(member.handles, agents.goals)
+	colors = agents.colors
+	_held_goals = {}
+	hold_if_paused(member.handles)
+
+
+func _goals() -> PackedStringArray:
+	if not _is_held:
+		return member.server().get_agent_goals(member.handles)
+	var goals := PackedStringArray()
+	for agent: int in member.handles:
+		goals.append(_held_goals.get(agent, ""))
+	return goals
 
 
 func _settings() -> Dictionary:
@@ -108,6 +155,14 @@ func _settings() -> Dictionary:
 
 func _place() -> void:
 	member.server().configure_agents(member.handles, _settings())
+	if _is_held and _node.can_process():
+		member.server().resume_agents(member.handles, _goals())
+		_is_held = false
+		_held_goals = {}
+	elif not _is_held and not _node.can_process() and member.runtime.world.can_process():
+		# A paused world moves nobody, so pausing the whole game costs no new searches.
+		_is_held = true
+		hold_if_paused(member.handles)
 
 
 func _on_event(event: Dictionary) -> void:

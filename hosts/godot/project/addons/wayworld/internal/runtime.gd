@@ -45,6 +45,11 @@ func notify(what: int) -> void:
 			_enter()
 		Node.NOTIFICATION_EXIT_TREE:
 			_exit()
+		Node.NOTIFICATION_UNPAUSED:
+			# Those that stay paused get no notification of their own, and must now hold still.
+			for member: Member in members:
+				if not member.node.can_process():
+					mark_changed(member)
 		Node.NOTIFICATION_INTERNAL_PHYSICS_PROCESS:
 			if is_open:
 				_step(world.get_physics_process_delta_time())

@@ -3,6 +3,7 @@ extends RefCounted
 ## Puts the nodes' own state into a save, and ties them to their things again on loading.
 ##
 ## A node is known by its path from the world. One with state has `_save_state` and `_load_state`.
+## A crowd has `_describe_agents` and `_respawn` too, for loading a save that it is not in.
 
 const Member := preload("member.gd")
 const Runtime := preload("runtime.gd")
@@ -21,6 +22,10 @@ static func write(runtime: Runtime) -> PackedByteArray:
 
 
 static func read(runtime: Runtime, bytes: PackedByteArray) -> bool:
+	var crowds: Dictionary[Member, Dictionary] = {}
+	for member: Member in runtime.members:
+		if not member.handles.is_empty() and member.node.has_method(&"_describe_agents"):
+			crowds[member] = member.node.call(&"_describe_agents")
 	var text := runtime.server.restore(bytes)
 	if text.is_empty():
 		return false
@@ -43,11 +48,15 @@ static func read(runtime: Runtime, bytes: PackedByteArray) -> bool:
 	for kind: String in unclaimed:
 		var of_kind: Dictionary = unclaimed[kind]
 		runtime.server.remove(kind, PackedInt64Array(of_kind.keys()))
+	for member: Member in crowds:
+		if not nodes.has(_key(runtime, member)):
+			member.node.call(&"_respawn", crowds[member])
 	# Last, because a node's new state may emit a signal whose handler uses the world.
 	for member: Member in runtime.members.keys():
 		if member.runtime == runtime and member.node.has_method(&"_load_state"):
 			var entry: Dictionary = nodes.get(_key(runtime, member), {})
-			member.node.call(&"_load_state", entry.get("state", {}))
+			if entry.has("state") or not crowds.has(member):
+				member.node.call(&"_load_state", entry.get("state", {}))
 
 	var declared: Dictionary = runtime.world.get(&"slots")
 	runtime.slot_values = {}

@@ -4,7 +4,8 @@ class_name WayworldCrowd3D
 extends MultiMeshInstance3D
 ## Thousands of agents with no node each, drawn by one [MultiMesh].
 ##
-## An agent is an id, which lasts until it is despawned or the crowd leaves its world.
+## An agent is an id, which lasts until it is despawned or the crowd leaves its world. While
+## the node is paused or disabled, its agents stand still and keep their targets.
 ## [codeblock]
 ## await world.wait_for_level()
 ## var agents := crowd.spawn(points)
@@ -99,18 +100,21 @@ func set_target(agent: int, target: Vector3) -> void:
 func set_targets(agents: PackedInt64Array, targets: PackedVector3Array) -> void:
 	if _herd.owns(agents):
 		_member.server().send_agents(agents, targets)
+		_herd.hold_if_paused(agents)
 
 
 ## Sends agents to one target with one search. Each gets its own spot there.
 func send_group(agents: PackedInt64Array, target: Vector3, formation := Formation.CLUSTER) -> void:
 	if _herd.owns(agents):
 		_member.server().send_group(agents, target, formation)
+		_herd.hold_if_paused(agents)
 
 
 ## Stops agents where they are.
 func stop(agents: PackedInt64Array) -> void:
 	if _herd.owns(agents):
 		_member.server().stop_agents(agents)
+		_herd.hold_if_paused(agents)
 
 
 ## Ends an agent's crossing of a link that waits for the game.
@@ -137,3 +141,11 @@ func _save_state() -> Dictionary:
 
 func _load_state(state: Dictionary) -> void:
 	_herd.load_state(state)
+
+
+func _describe_agents() -> Dictionary:
+	return _herd.describe_agents()
+
+
+func _respawn(agents: Dictionary) -> void:
+	_herd.respawn(agents)
