@@ -31,6 +31,12 @@ pub(crate) fn field<T: FromGodot>(fields: &VarDictionary, name: &str) -> Result<
     converted(&fields.get_or_nil(name), name)
 }
 
+/// The one of `choices` that a field with a script's enum stands for.
+pub(crate) fn choice<T: Copy>(choices: &[T], settings: &VarDictionary, name: &str) -> Result<T> {
+    let index: u32 = field(settings, name)?;
+    choices.get(index as usize).copied().ok_or_else(|| invalid(format!("no `{name}` is {index}")))
+}
+
 /// Copies a `WayworldPack`'s files to where other threads can read them.
 pub(crate) fn store_of(files: &AnyDictionary) -> Result<MemoryStore> {
     let store = MemoryStore::new();

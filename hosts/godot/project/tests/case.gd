@@ -153,7 +153,7 @@ func tile_layer(rows, properties = {}):
 		atlas.create_tile(tile)
 	var wall = atlas.get_tile_data(WALL_TILE, 0)
 	wall.add_collision_polygon(0)
-	var corners = [Vector2(-8, -8), Vector2(8, -8), Vector2(8, 8), Vector2(-8, 8)]
+	var corners = preload("res://addons/wayworld/internal/footprints.gd").outline_of(tile_set)
 	wall.set_collision_polygon_points(0, 0, corners)
 	atlas.get_tile_data(MUD_TILE, 0).set_custom_data("wayworld_cost", 9.0)
 	var layer = make(TileMapLayer.new(), {"tile_set": tile_set})

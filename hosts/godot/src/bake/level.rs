@@ -44,6 +44,62 @@ impl Surface {
     }
 }
 
+/// What a cell with no tile is.
+#[derive(Clone, Copy)]
+pub(super) enum EmptyCells {
+    Auto,
+    Floor,
+    Hole,
+}
+
+impl EmptyCells {
+    /// In the order of the scripts' enum.
+    pub(super) const ALL: [Self; 3] = [Self::Auto, Self::Floor, Self::Hole];
+
+    fn are_floor(self, materials: &[MaterialId], width: usize) -> bool {
+        match self {
+            Self::Auto => is_mostly_bare_walls(materials, width),
+            Self::Floor => true,
+            Self::Hole => false,
+        }
+    }
+}
+
+/// Whether a map's ground is drawn some other way, so that its few floor tiles are decoration.
+///
+/// Walls round a tiled floor face that floor on about half of their open sides. Counting sides
+/// works for rooms with open exits too, which enclose nothing.
+fn is_mostly_bare_walls(materials: &[MaterialId], width: usize) -> bool {
+    let across = materials.chunks(width).flat_map(|row| row.iter().zip(&row[1..]));
+    let down = materials.iter().zip(&materials[width..]);
+    let faced = across.chain(down).filter_map(|(&a, &b)| match (a, b) {
+        (MaterialId::WALL, other) | (other, MaterialId::WALL) => Some(other),
+        _ => None,
+    });
+    let (all, faced) = (OpenCells::count(materials.iter().copied()), OpenCells::count(faced));
+    all.floors == 0 || (all.empty > all.floors && faced.empty > 3 * faced.floors)
+}
+
+#[derive(Default)]
+struct OpenCells {
+    empty: usize,
+    floors: usize,
+}
+
+impl OpenCells {
+    fn count(materials: impl Iterator<Item = MaterialId>) -> Self {
+        let mut counts = Self::default();
+        for material in materials {
+            match material {
+                MaterialId::WALL => {}
+                MaterialId::AIR => counts.empty += 1,
+                _ => counts.floors += 1,
+            }
+        }
+        counts
+    }
+}
+
 struct Instance {
     shape: u32,
     transform: Transform3D,
@@ -80,9 +136,10 @@ impl Level {
         self,
         settings: &BakeSettings,
         cell: Option<f64>,
+        empty_cells: EmptyCells,
     ) -> Result<Box<dyn Terrain>> {
         if !self.tiles.is_empty() {
-            Ok(Box::new(self.tile_map(Grid::new(settings.lattice()))?))
+            Ok(Box::new(self.tile_map(Grid::new(settings.lattice()), empty_cells)?))
         } else if !self.instances.is_empty() {
             Ok(Box::new(self.mesh(settings, cell)?))
         } else {
@@ -113,7 +170,7 @@ impl Level {
         Ok(mesh)
     }
 
-    fn tile_map(&self, grid: Grid) -> Result<TileMap> {
+    fn tile_map(&self, grid: Grid, empty_cells: EmptyCells) -> Result<TileMap> {
         let column = |tile: &Tile| Ok(grid.place_at(point_of(lift(tile.center)))?.column());
         let columns = self.tiles.iter().map(column).collect::<Result<Vec<Column>>>()?;
         let (mut min, mut max) = (columns[0], columns[0]);
@@ -127,10 +184,7 @@ impl Level {
             return Err(invalid(format!("{size}, and the limit is {MAX_TILES} in all")));
         }
 
-        // A map of walls alone has its floor drawn some other way.
-        let has_floors = self.tiles.iter().any(|tile| tile.cost != f64::INFINITY);
-        let empty = if has_floors { MaterialId::AIR } else { MaterialId::GROUND };
-        let mut materials = vec![empty; width as usize * height as usize];
+        let mut materials = vec![MaterialId::AIR; width as usize * height as usize];
         let mut palette = Palette::default();
         for (&Tile { cost, .. }, column) in self.tiles.iter().zip(columns) {
             let row = column.z.abs_diff(min.z) as usize;
@@ -139,6 +193,10 @@ impl Level {
             if *material != MaterialId::WALL {
                 *material = Surface { cost, is_ladder: false }.material(&mut palette)?;
             }
+        }
+        if empty_cells.are_floor(&materials, width as usize) {
+            let empty = materials.iter_mut().filter(|material| **material == MaterialId::AIR);
+            empty.for_each(|material| *material = MaterialId::GROUND);
         }
         TileMap::new(palette, width, materials)?.with_origin([min.x, min.z])
     }

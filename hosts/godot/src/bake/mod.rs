@@ -13,9 +13,9 @@ use wayworld::pipeline::Bake;
 use wayworld::space::Lattice;
 use wayworld::terrain::convex_hull;
 
-use self::level::{Level, Surface};
+use self::level::{EmptyCells, Level, Surface};
 use self::store::{CancellableStore, Files};
-use crate::convert::{field, invalid, message_of, property, store_of};
+use crate::convert::{choice, field, invalid, message_of, property, store_of};
 use crate::job::Job;
 use crate::space::point_of;
 
@@ -104,6 +104,7 @@ impl WayworldBaker {
     fn try_start(&mut self, options: &VarDictionary) -> Result<()> {
         let lattice = if field(options, "is_hex")? { Lattice::Hex } else { Lattice::Square };
         let cell = Some(field::<f64>(options, "cell_size")?).filter(|&cell| cell > 0.0);
+        let empty_cells = choice(&EmptyCells::ALL, options, "empty_cells")?;
         let bodies: VarArray = field(options, "bodies")?;
         let bodies = bodies.iter_shared().map(|body| body_of(&body));
         let settings = BakeSettings::default()
@@ -115,7 +116,7 @@ impl WayworldBaker {
         let level = std::mem::take(&mut self.level);
         let (store, progress) = (Arc::clone(&self.store), Arc::clone(&self.progress));
         self.job = Job::start(move || {
-            let terrain = level.into_terrain(&settings, cell)?;
+            let terrain = level.into_terrain(&settings, cell, empty_cells)?;
             let note = |done: usize, total: usize| {
                 let share = done as f32 / total.max(1) as f32;
                 progress.fetch_max(share.to_bits(), Ordering::Relaxed);

@@ -12,7 +12,7 @@ use wayworld::world::{Watch, WatcherId};
 
 use super::WayworldServer;
 use super::session::{Session, agent_id};
-use crate::convert::{field, invalid};
+use crate::convert::{choice, field, invalid};
 use crate::space::{Point, Space, decompose, point_of, vector_of};
 
 /// In the order of the scripts' enums.
@@ -26,11 +26,6 @@ const MAX_DOOR_TILES: f32 = 64.0;
 const TILE_INSET: f32 = 0.99;
 /// The most points that `Obstacle::convex` takes.
 const MAX_HULL_POINTS: usize = 256;
-
-fn choice<T: Copy>(choices: &[T], settings: &VarDictionary, name: &str) -> Result<T> {
-    let index: u32 = field(settings, name)?;
-    choices.get(index as usize).copied().ok_or_else(|| invalid(format!("no `{name}` is {index}")))
-}
 
 /// A door on the tiles under a rectangle, which on an isometric map is a parallelogram.
 fn door_on_tiles(size: Vector3, placement: Transform3D, grid: Grid) -> Result<Door> {
@@ -47,6 +42,30 @@ fn door_on_tiles(size: Vector3, placement: Transform3D, grid: Grid) -> Result<Do
     let tile = |point: Vector3| grid.place_at([point.x.into(), 0.0, point.z.into()]);
     let (middle, tiles) = (tile(placement.origin)?, points.map(tile));
     Ok(tiles.collect::<Result<BTreeSet<Place>>>()?.into_iter().fold(Door::at(middle), Door::and))
+}
+
+/// A door that is the box round a node's, which is larger only if the node is sheared.
+fn door_in_box(size: Vector3, placement: Transform3D, grid: Grid) -> Result<Door> {
+    let flat = || invalid("a door's size and scale can't be 0");
+    // A box is its own mirror image.
+    let flip = Vector3::new(placement.basis.determinant().signum(), 1.0, 1.0);
+    let (size, transform) = match decompose(placement.scaled_local(flip)) {
+        Some(transform) => (size, transform),
+        None => {
+            let basis = placement.basis;
+            let mut edges =
+                [basis.col_a() * size.x, basis.col_b() * size.y, basis.col_c() * size.z];
+            // The box lies along the largest face, so that a thin door stays thin.
+            edges.sort_by(|a, b| b.length().total_cmp(&a.length()));
+            let along = edges[0].try_normalized().ok_or_else(flat)?;
+            let through = along.cross(edges[1]).try_normalized().ok_or_else(flat)?;
+            let axes = [along, through.cross(along), through];
+            let size = axes.map(|axis| edges.iter().map(|edge| edge.dot(axis).abs()).sum());
+            let square = Transform3D::from_cols(axes[0], axes[1], axes[2], placement.origin);
+            (Vector3::from_array(size), decompose(square).ok_or_else(flat)?)
+        }
+    };
+    Door::at([point_of(size / -2.0), point_of(size / 2.0)]).placed(&transform, &grid)
 }
 
 /// An obstacle from the `points` of a hull or, if it `is_concave`, of triangles. In 2D they are an
@@ -87,12 +106,7 @@ impl Session {
         let door = if space.is_2d {
             door_on_tiles(size, placement, self.world.grid())?
         } else {
-            // A box is its own mirror image.
-            let flip = Vector3::new(placement.basis.determinant().signum(), 1.0, 1.0);
-            let transform = decompose(placement.scaled_local(flip));
-            let transform = transform.ok_or_else(|| invalid("a door can't be sheared or flat"))?;
-            Door::at([point_of(size / -2.0), point_of(size / 2.0)])
-                .placed(&transform, &self.world.grid())?
+            door_in_box(size, placement, self.world.grid())?
         };
         let keys = self.names.keys(&field(settings, "keys")?)?;
         let state = match choice(&DOOR_STATES, settings, "state")? {
@@ -162,12 +176,23 @@ impl Session {
     }
 }
 
+impl WayworldServer {
+    /// Gives the handle that `work` does, or shows its error under the node's path.
+    fn place(
+        &mut self,
+        node: &Gd<Node>,
+        work: impl FnOnce(&mut Session, &Space) -> Result<u64>,
+    ) -> i64 {
+        self.handle(|session, space| work(session, space).map_err(|it| it.within(node.get_path())))
+    }
+}
+
 #[godot_api(secondary)]
 impl WayworldServer {
     /// Adds, moves, opens or shuts a door. After an error, the old one stays.
     #[func]
-    fn place_door(&mut self, handle: i64, settings: VarDictionary) -> i64 {
-        self.handle(|session, space| {
+    fn place_door(&mut self, handle: i64, node: Gd<Node>, settings: VarDictionary) -> i64 {
+        self.place(&node, |session, space| {
             let (id, door) =
                 (DoorId::from_bits(handle.cast_unsigned()), session.door_of(space, &settings)?);
             let old = session.world.door(id).ok();
@@ -182,8 +207,8 @@ impl WayworldServer {
 
     /// Adds or changes a link.
     #[func]
-    fn place_link(&mut self, handle: i64, settings: VarDictionary) -> i64 {
-        self.handle(|session, space| {
+    fn place_link(&mut self, handle: i64, node: Gd<Node>, settings: VarDictionary) -> i64 {
+        self.place(&node, |session, space| {
             let id = LinkId::from_bits(handle.cast_unsigned());
             let old = session.world.link(id).ok();
             let link = session.link_of(space, &settings, old)?;
@@ -198,8 +223,8 @@ impl WayworldServer {
 
     /// Adds, moves or changes an obstacle.
     #[func]
-    fn place_obstacle(&mut self, handle: i64, settings: VarDictionary) -> i64 {
-        self.handle(|session, space| {
+    fn place_obstacle(&mut self, handle: i64, node: Gd<Node>, settings: VarDictionary) -> i64 {
+        self.place(&node, |session, space| {
             let id = ObstacleId::from_bits(handle.cast_unsigned());
             let obstacle =
                 obstacle_of(space, &settings)?.with_walkable(field(&settings, "is_walkable")?);
@@ -218,8 +243,14 @@ impl WayworldServer {
 
     /// Adds or moves a point round which the level is kept in memory.
     #[func]
-    fn place_watcher(&mut self, handle: i64, position: Variant, radius: f64) -> i64 {
-        self.handle(|session, space| {
+    fn place_watcher(
+        &mut self,
+        handle: i64,
+        node: Gd<Node>,
+        position: Variant,
+        radius: f64,
+    ) -> i64 {
+        self.place(&node, |session, space| {
             let id = WatcherId::from_bits(handle.cast_unsigned());
             let watch =
                 Watch::Focus(space.point(&position)?, (radius / space.unit()).ceil() as u32);

@@ -229,3 +229,23 @@ func test_the_overlay_has_islands_and_narrow_gaps():
 		sides[[overlay.survey.islands[index], overlay.survey.triangles[3 * index].x > 0]] = true
 	same(sides.size(), 2)
 	check(world.get_child(-1, true) is MeshInstance3D)
+
+
+func test_a_mark_inside_a_csg_tree_is_refused():
+	for mark in ["wayworld_blocked", "wayworld_ignore", "wayworld_ladder", "wayworld_cost"]:
+		var world = yard()
+		var root = add(world, CSGCombiner3D.new(), {"name": "Root"})
+		var inner = add(root, CSGCombiner3D.new(), {"name": "Inner"})
+		var lava = add(inner, CSGBox3D.new(), {"name": "Lava", "size": Vector3(2, 0.1, 8)})
+		if mark == "wayworld_cost":
+			lava.set_meta(mark, 5)
+		else:
+			lava.add_to_group(mark)
+		await start(world)
+		expect_error("Root/Inner/Lava has a mark")
+		if mark == "wayworld_blocked":
+			root.add_to_group(mark)
+			world.bake()
+			await baked(world)
+			check(world.has_level() and not world.is_reachable(WEST, EAST))
+		world.free()

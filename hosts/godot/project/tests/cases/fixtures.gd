@@ -113,3 +113,30 @@ func test_watchers_and_agents_load_a_streamed_world():
 	await until(func(): return has_path.call(1020, 1021) and agent.is_target_reached(), 60.0)
 	world.streams = false
 	check("doesn't stream" in watcher._get_configuration_warnings()[0])
+
+
+func test_a_query_sees_a_move_in_the_same_frame():
+	var world = await two_rooms()
+	var door = add(world, WayworldDoor3D.new(), {"state": WayworldDoor3D.State.CLOSED})
+	make(door, {"position": Vector3(-4, 1, 2), "size": Vector3(0.3, 2.2, 1.6)})
+	await frames(2)
+	door.position = DOORWAY + Vector3.UP
+	same(world.get_blocking_door(WEST, EAST), door)
+	door.position.x = 4.0
+	check(world.is_reachable(WEST, EAST))
+
+
+func test_a_sheared_door_shuts_and_a_flat_one_is_named():
+	var world = await two_rooms()
+	var frame = add(world, Node3D.new(), {"position": DOORWAY + Vector3.UP})
+	var settings = {"name": "Gate", "size": Vector3(2, 2.2, 0.3), "rotation": Vector3(0, 1.3, 0)}
+	var door = add(frame, WayworldDoor3D.new(), settings)
+	door.state = WayworldDoor3D.State.CLOSED
+	for depth in [1.2, -2.0]:
+		frame.scale = Vector3(1, 1, depth)
+		await frames(2)
+		same(world.get_blocking_door(WEST, EAST), door)
+		check(world.is_reachable(WEST, DOORWAY + Vector3.LEFT * 1.5), "it stays thin")
+	door.size = Vector3.ZERO
+	await frames(2)
+	expect_error(str(door.get_path()))

@@ -168,3 +168,117 @@ func test_scenes_are_scattered_on_floors():
 	check(transforms.size() > 8)
 	check(transforms.all(func(each): return Rect2(0, 0, 64, 64).has_point(each.origin)))
 	same(scatter.get_child(-1, true).get_child(0).global_transform, transforms[0])
+
+
+func is_wall(world, point):
+	return world.query_path(point, point).outcome != "found"
+
+
+func has_collider(world, point):
+	var query = make(PhysicsPointQueryParameters2D.new(), {"position": point})
+	return not world.get_world_2d().direct_space_state.intersect_point(query).is_empty()
+
+
+func set_wall_polygon(layer, corners):
+	var wall = layer.tile_set.get_source(0).get_tile_data(WALL_TILE, 0)
+	wall.set_collision_polygon_points(0, 0, PackedVector2Array(corners))
+
+
+func open_layer(width, height, properties = {}):
+	return tile_layer(range(height).map(func(_row): return ".".repeat(width)), properties)
+
+
+func test_a_large_tile_blocks_what_physics_does_however_it_is_flipped():
+	var world = WayworldWorld2D.new()
+	var layer = add(world, open_layer(56, 7))
+	# An L, drawn a pixel too large.
+	var corners = [[-9, -9], [41, -9], [41, 9], [9, 9], [9, 25], [-9, 25]]
+	set_wall_polygon(layer, corners.map(func(xy): return Vector2(xy[0], xy[1])))
+	for flips in 8:
+		var alternative = flips * TileSetAtlasSource.TRANSFORM_FLIP_H
+		layer.set_cell(Vector2i(3 + 7 * flips, 3), 0, WALL_TILE, alternative)
+	await start(world)
+	await frames(2)
+	var centers = layer.get_used_cells().map(layer.map_to_local)
+	var walls = centers.filter(func(point): return is_wall(world, point))
+	same(walls.size(), 8 * 4)
+	same(walls, centers.filter(func(point): return has_collider(world, point)))
+
+
+func test_a_large_tile_blocks_its_neighbors_on_every_lattice():
+	for shape in 4:
+		for axis in 2:
+			var world = WayworldWorld2D.new()
+			var layer = add(
+				world, open_layer(7, 7, {"tile_shape": shape, "tile_offset_axis": axis})
+			)
+			var cells = layer.get_surrounding_cells(Vector2i(3, 3))
+			var center = layer.map_to_local(Vector2i(3, 3))
+			var star = cells.map(func(cell): return (layer.map_to_local(cell) - center) * 0.9)
+			set_wall_polygon(layer, Geometry2D.convex_hull(star).slice(1))
+			layer.set_cell(Vector2i(3, 3), 0, WALL_TILE)
+			await start(world)
+			for cell in layer.get_used_cells():
+				var expected = cell in cells or cell == Vector2i(3, 3)
+				check(
+					is_wall(world, layer.map_to_local(cell)) == expected, str([shape, axis, cell])
+				)
+			world.free()
+
+
+func test_a_fence_along_a_tiles_edge_is_a_wall():
+	var world = WayworldWorld2D.new()
+	var layer = add(world, tile_layer([".#."]))
+	set_wall_polygon(layer, [Vector2(7, -8), Vector2(8, -8), Vector2(8, 8), Vector2(7, 8)])
+	await start(world)
+	same(range(3).map(func(x): return is_wall(world, tile(x, 0))), [false, true, false])
+
+
+func test_the_static_shapes_of_scene_tiles_are_walls():
+	var world = make(WayworldWorld2D.new(), {"collision_mask": 1})
+	var layer = add(world, open_layer(12, 3), {"position": Vector2(32, 0)})
+	var scenes = TileSetScenesCollectionSource.new()
+	layer.tile_set.add_source(scenes, 1)
+	var post = make(RectangleShape2D.new(), {"size": Vector2(16, 48)})
+	var rail = make(SegmentShape2D.new(), {"a": Vector2(0, -20), "b": Vector2(0, 20)})
+	var masked = make(StaticBody2D.new(), {"collision_layer": 2})
+	var bodies = [
+		StaticBody2D.new(), StaticBody2D.new(), AnimatableBody2D.new(), Area2D.new(), masked
+	]
+	for index in bodies.size():
+		var body = bodies[index]
+		add(body, CollisionShape2D.new(), {"shape": rail if index == 1 else post}).owner = body
+		var scene = PackedScene.new()
+		scene.pack(body)
+		body.free()
+		layer.set_cell(
+			Vector2i(1 + 2 * index, 1), 1, Vector2i.ZERO, scenes.create_scene_tile(scene)
+		)
+	await start(world)
+	for cell in layer.get_used_cells():
+		check(is_wall(world, tile(cell.x + 2, cell.y)) == (cell.x in [1, 3]), str(cell))
+
+
+func test_empty_cells_are_floor_only_among_bare_walls():
+	var decorated = ["#######", "#     #", "#  .  #", "#     #", "#######"]
+	var with_exit = ["### ###", "#     #", "#  .  #", "#.    #", "#######"]
+	var with_pit = ["#####   ", "# ..#   ", "#...#   ", "#####  #"]
+	var bridge = [".      ", ".      ", ".......", "      ."]
+	for rows in [decorated, with_exit, with_pit, bridge]:
+		var world = await tile_world(rows)
+		check(is_wall(world, tile(1, 1)) == (rows in [with_pit, bridge]), str(rows))
+		for choice in [WayworldWorld2D.EmptyCells.FLOOR, WayworldWorld2D.EmptyCells.HOLE]:
+			world.empty_cells = choice
+			world.bake()
+			await baked(world)
+			same(is_wall(world, tile(1, 1)), choice == WayworldWorld2D.EmptyCells.HOLE)
+		world.free()
+
+
+func test_a_query_sees_a_move_in_the_same_frame():
+	var world = await tile_world(ROOMS)
+	var door = add(world, WayworldDoor2D.new(), {"state": WayworldDoor2D.State.CLOSED})
+	door.position = tile(0, 3)
+	await frames(2)
+	door.position = tile(3, 2)
+	same(world.get_blocking_door(tile(0, 0), tile(6, 0)), door)

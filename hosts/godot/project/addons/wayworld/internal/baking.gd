@@ -50,6 +50,7 @@ func _start() -> Dictionary:
 		"earlier_files": {} if earlier == null else earlier.files,
 		"cell_size": 0.0,
 		"is_hex": false,
+		"empty_cells": 0,
 	}
 	_pack = WayworldPack.new()
 	var error := ""
@@ -57,6 +58,7 @@ func _start() -> Dictionary:
 		var tiles := Tiles.new(_world as Node2D, baker)
 		error = tiles.gather()
 		options.is_hex = tiles.is_hex
+		options.empty_cells = _world.get(&"empty_cells")
 		_pack.is_2d = true
 		_pack.tile_transform = tiles.tile_transform
 	else:

@@ -135,6 +135,25 @@ func _add_csg(csg: CSGShape3D, context: Context) -> void:
 	var is_taken := _collides(csg.collision_layer) if is_collider else context.takes_meshes
 	if is_taken and csg.is_root_shape() and not csg.get_meshes().is_empty():
 		_add(csg.get_meshes()[1], csg.global_transform, context)
+		_refuse_marks_below(csg, context)
+
+
+## Godot gives a CSG tree as one mesh, in which nothing tells the faces of one shape from another's.
+func _refuse_marks_below(csg: CSGShape3D, root: Context) -> void:
+	for child: Node in csg.get_children():
+		if child is not CSGShape3D or not (child as CSGShape3D).visible:
+			continue
+		var own := root.below(child)
+		if (
+			child.is_in_group(Marks.IGNORE)
+			or own.cost != root.cost
+			or own.is_ladder != root.is_ladder
+		):
+			_error = (
+				"%s has a mark, but is part of a larger CSG shape. Move it out, or mark the root"
+				% _world.get_path_to(child)
+			)
+		_refuse_marks_below(child as CSGShape3D, root)
 
 
 func _add_grid_map(map: GridMap, context: Context) -> void:

@@ -39,10 +39,16 @@ func notify(what: int) -> void:
 			node.add_to_group(GROUP)
 			if kind != "agent":
 				node.call(&"set_notify_transform", true)
+				# Godot defers that notification, which a query in the same frame can't wait for.
+				node.call(&"set_notify_local_transform", true)
 			find_world()
 		Node.NOTIFICATION_EXIT_TREE:
 			leave_world()
 		Node3D.NOTIFICATION_TRANSFORM_CHANGED when kind != "agent":
+			mark_changed()
+		Node3D.NOTIFICATION_LOCAL_TRANSFORM_CHANGED when kind != "agent" and node is Node3D:
+			mark_changed()
+		CanvasItem.NOTIFICATION_LOCAL_TRANSFORM_CHANGED when kind != "agent" and node is Node2D:
 			mark_changed()
 
 

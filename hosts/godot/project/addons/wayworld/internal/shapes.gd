@@ -40,6 +40,21 @@ static func outline_of(shape: Shape2D) -> PackedVector2Array:
 	return PackedVector2Array()
 
 
+## The polygons that make up any bounded 2D shape. A segment gives one that is a pixel wide.
+static func polygons_of(shape: Shape2D) -> Array[PackedVector2Array]:
+	var ends := PackedVector2Array()
+	if shape is ConcavePolygonShape2D:
+		ends = (shape as ConcavePolygonShape2D).segments
+	elif shape is SegmentShape2D:
+		ends = [(shape as SegmentShape2D).a, (shape as SegmentShape2D).b]
+	else:
+		return [outline_of(shape)]
+	var polygons: Array[PackedVector2Array] = []
+	for start: int in range(0, ends.size() - 1, 2):
+		polygons.append_array(Geometry2D.offset_polyline(ends.slice(start, start + 2), 0.5))
+	return polygons
+
+
 static func rectangle(size: Vector2) -> PackedVector2Array:
 	var half := size / 2.0
 	return PackedVector2Array([-half, Vector2(half.x, -half.y), half, Vector2(-half.x, half.y)])

@@ -163,7 +163,7 @@ func _block() -> void:
 			var has_old := kept.size() < member.handles.size()
 			var old := member.handles[kept.size()] if has_old else Member.NO_HANDLE
 			settings.transform = global * transform
-			var handle := member.server().place_obstacle(old, settings)
+			var handle := member.server().place_obstacle(old, _node, settings)
 			if handle != Member.NO_HANDLE:
 				kept.append(handle)
 	member.server().remove(member.kind, member.handles.slice(kept.size()))

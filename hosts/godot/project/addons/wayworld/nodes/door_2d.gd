@@ -64,7 +64,7 @@ func _get_configuration_warnings() -> PackedStringArray:
 
 func _place() -> void:
 	var settings := {"transform": global_transform, "size": size, "keys": keys, "state": state}
-	_member.keep(_member.server().place_door(_member.handle, settings))
+	_member.keep(_member.server().place_door(_member.handle, self, settings))
 
 
 func _save_state() -> Dictionary:

@@ -98,7 +98,7 @@ func _place() -> void:
 		"seconds": seconds,
 		"waits_for_game": waits_for_game,
 	}
-	_member.keep(_member.server().place_link(_member.handle, settings))
+	_member.keep(_member.server().place_link(_member.handle, self, settings))
 
 
 func _on_event(event: Dictionary) -> void:

@@ -60,7 +60,7 @@ func _place() -> void:
 		"is_concave": false,
 		"is_walkable": false,
 	}
-	_member.keep(_member.server().place_obstacle(_member.handle, settings))
+	_member.keep(_member.server().place_obstacle(_member.handle, self, settings))
 
 
 func _save_state() -> Dictionary:

@@ -64,7 +64,7 @@ func _place() -> void:
 		"is_concave": shape is ConcavePolygonShape3D,
 		"is_walkable": walkable,
 	}
-	_member.keep(_member.server().place_obstacle(_member.handle, settings))
+	_member.keep(_member.server().place_obstacle(_member.handle, self, settings))
 
 
 func _save_state() -> Dictionary:

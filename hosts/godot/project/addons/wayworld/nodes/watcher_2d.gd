@@ -38,4 +38,4 @@ func _get_configuration_warnings() -> PackedStringArray:
 
 
 func _place() -> void:
-	_member.keep(_member.server().place_watcher(_member.handle, global_position, radius))
+	_member.keep(_member.server().place_watcher(_member.handle, self, global_position, radius))

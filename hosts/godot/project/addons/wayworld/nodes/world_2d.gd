@@ -4,9 +4,10 @@ class_name WayworldWorld2D
 extends Node2D
 ## Bakes the tiles under it into a map to walk on, runs the agents on it, and answers queries.
 ##
-## It bakes [TileMapLayer]s of square, isometric or hexagonal tiles. A tile with a collision polygon
-## is a wall, any other is a floor, and an empty cell is a hole unless there are only walls. Without
-## a [member pack], it bakes on a thread when it enters the tree.
+## It bakes [TileMapLayer]s of square, isometric or hexagonal tiles. Every cell under a tile's
+## collision polygon is a wall, as is one under a [StaticBody2D] below a layer, such as a scene
+## tile. Any other tile is a floor. Without a [member pack], it bakes on a thread when it enters the
+## tree.
 ## [codeblock]
 ## await world.wait_for_level()
 ## var path := world.find_path(global_position, target.global_position)
@@ -33,6 +34,17 @@ signal bake_finished(error: String)
 signal slot_changed(path: String, value: Variant)
 @warning_ignore_restore("unused_signal")
 
+## What a cell with no tile is, within the rectangle round all the tiles.
+enum EmptyCells {
+	## A floor if the map is mostly bare walls, and otherwise a hole. That is, if empty cells
+	## outnumber floor tiles, and over three quarters of the walls' open sides face empty cells.
+	AUTO,
+	## A floor, for a map whose ground is drawn some other way.
+	FLOOR,
+	## A hole.
+	HOLE,
+}
+
 const _Runtime := preload("../internal/runtime.gd")
 const _Shapes := preload("../internal/shapes.gd")
 
@@ -49,8 +61,10 @@ const _Shapes := preload("../internal/shapes.gd")
 		update_configuration_warnings()
 
 @export_group("Baking")
-## The physics layers whose tiles are walls.
+## The physics layers whose shapes make walls.
 @export_flags_2d_physics var collision_mask := 0xFFFFFFFF
+## Whether cells with no tile can be walked on.
+@export var empty_cells := EmptyCells.AUTO
 
 @export_group("Running")
 ## Whether only the land round [WayworldWatcher2D]s and walking agents is kept ready in memory.
@@ -280,6 +294,7 @@ func save_state() -> PackedByteArray:
 ## Goes back to a saved state, even on a level that has changed since. Nodes are matched by their
 ## paths from the world, so give them names and add them first. What was saved for a node that is
 ## gone is dropped, and a node that was not saved joins as it is. Obstacles, links and doors stay
-## where their nodes are. After an error it gives [code]false[/code] and changes nothing.
+## where their nodes are. The agents of a crowd that was not saved get new ids, in the same order.
+## After an error it gives [code]false[/code] and changes nothing.
 func load_state(bytes: PackedByteArray) -> bool:
 	return _runtime.restore(bytes)

@@ -17,6 +17,7 @@ extends Node3D
 ## - The group [code]wayworld_ladder[/code] lets bodies climb it.[br]
 ## - The metadata [code]wayworld_cost[/code], from 0.125 to 250, multiplies the cost of walking on
 ## it.[br][br]
+## A tree of CSG shapes is one solid, so a mark below its root is an error.
 ## Agents, doors and the other nodes join the world above them, or else the first in their
 ## viewport. All points are global, and the level moves with this node. A call that fails shows an
 ## error and gives an empty result.
@@ -284,6 +285,7 @@ func save_state() -> PackedByteArray:
 ## Goes back to a saved state, even on a level that has changed since. Nodes are matched by their
 ## paths from the world, so give them names and add them first. What was saved for a node that is
 ## gone is dropped, and a node that was not saved joins as it is. Obstacles, links and doors stay
-## where their nodes are. After an error it gives [code]false[/code] and changes nothing.
+## where their nodes are. The agents of a crowd that was not saved get new ids, in the same order.
+## After an error it gives [code]false[/code] and changes nothing.
 func load_state(bytes: PackedByteArray) -> bool:
 	return _runtime.restore(bytes)
