@@ -23,7 +23,8 @@ pub(super) enum Limit {
 /// The values to try, the mildest first, so that a narrow doorway is blamed before the wall beside it.
 pub(super) fn trials(body: &Body, palette: &Palette, grid: &Grid) -> Vec<(Limit, f64)> {
     let has_ladders = palette.materials().any(|(_, material)| material.is_climbable());
-    let has_water = palette.kinds().any(|kind| palette.kind_layers(kind) == Some(Layers::WATER));
+    let has_water =
+        palette.materials().any(|(_, it)| palette.kind_layers(it.kind()) == Some(Layers::WATER));
     let (height, rise) = (body.height(), Limit::Rise.of(body));
     let all = [
         (Limit::Radius, body.radius() / 2.0),
