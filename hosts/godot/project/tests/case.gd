@@ -123,11 +123,9 @@ func add_agent(parent, at, properties = {}, body = null):
 	if body == null:
 		body = Node2D.new() if is_2d else Node3D.new()
 	var agent = WayworldAgent2D.new() if is_2d else WayworldAgent3D.new()
-	add(
-		body,
-		agent,
-		{"name": "Agent", "drive": WayworldAgent.Drive.MOVE_PARENT}.merged(properties, true)
-	)
+	# Most tests look at exactly where it ends.
+	make(agent, {"drive": WayworldAgent.Drive.MOVE_PARENT, "target_desired_distance": 0.0})
+	add(body, agent, {"name": "Agent"}.merged(properties, true))
 	add(parent, body, {"position": at})
 	return agent
 

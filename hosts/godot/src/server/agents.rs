@@ -6,6 +6,7 @@ use wayworld::crowd::{Agent, Movement, Order};
 
 use super::WayworldServer;
 use super::pilot::{Aim, Pilot, PilotSettings, own_velocity};
+use super::pixel_speed::PixelSpeed;
 use super::scene_node::SceneNode;
 use super::session::{Session, agent_id};
 use super::walkers::AnyWalker;
@@ -43,7 +44,11 @@ impl Session {
         if self.world.crowd().agent(id)?.walker() != walker {
             self.world.order(id, Order::SetWalker(walker))?;
         }
-        self.world.order(id, Order::SetSpeed(field::<f64>(settings, "speed")? / space.unit()))?;
+        let speed = field::<f64>(settings, "speed")?;
+        self.world.order(id, Order::SetSpeed(speed / space.unit()))?;
+        if space.is_2d {
+            self.pixel_speeds.insert(handle, PixelSpeed::new(speed));
+        }
         let priority = field::<f64>(settings, "priority")? * f64::from(u8::MAX);
         self.world.order(id, Order::SetPriority(priority as u8))
     }

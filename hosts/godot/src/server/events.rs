@@ -39,6 +39,7 @@ fn stuck_event(agent: AgentId, reason: StuckReason) -> VarDictionary {
 impl Session {
     pub(super) fn tick(&mut self, space: &Space, events: &mut VarArray) {
         self.send_orders(space);
+        self.keep_speeds(space);
         self.world.tick();
 
         for (&handle, pilot) in &mut self.pilots {
@@ -65,6 +66,7 @@ impl Session {
                 _ => {}
             }
         }
+        self.finish_blocked(events);
         if has_new_land {
             events.push(&vdict! { "kind" => "land_loaded" });
         }
@@ -90,7 +92,7 @@ impl Session {
             AgentEventKind::Arrived => match self.pilots.get_mut(&id.to_bits().cast_signed()) {
                 Some(pilot) => {
                     let feet = self.world.crowd().agent(id).ok()?.pose(1.0).position;
-                    pilot.arrive(id, feet, grid.cell())?
+                    pilot.arrive(id, feet, grid.position(event.place)[1], grid.cell())?
                 }
                 None => agent_event("finished", id),
             },

@@ -5,6 +5,7 @@ mod crowds;
 mod events;
 mod fixtures;
 mod pilot;
+mod pixel_speed;
 mod queries;
 mod scene_node;
 mod session;

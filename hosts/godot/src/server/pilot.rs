@@ -1,13 +1,15 @@
 //! Keeps an agent and its node together: whichever of them moves, the other follows.
 
+mod arrival;
+
 use std::collections::BTreeMap;
 
 use godot::prelude::*;
-use wayworld::crowd::{AgentId, AgentView, Movement, Occupant, Order, Pose, Status};
+use wayworld::crowd::{AgentId, AgentView, Movement, Occupant, Order, Pose, Status, StuckReason};
 use wayworld::search::Goal;
 use wayworld::{Result, World};
 
-use super::events::agent_event;
+use self::arrival::Headway;
 use super::scene_node::{Effect, SceneNode};
 use super::session::{Session, agent_id};
 use crate::convert::{invalid, report};
@@ -17,6 +19,10 @@ use crate::space::{Point, Space, vector_of};
 const LEAST_TARGET_MOVE_CELLS: f64 = 0.25;
 /// A node that is farther than this from where it was put has been moved by the game.
 const LEAST_TELEPORT_CELLS: f64 = 0.1;
+/// How far ahead the floor is looked at, for the slope to advise.
+const PROBE_BODY_HEIGHTS: f64 = 0.25;
+/// The steepest rise over run that is advised. A floor that is farther off is another storey's.
+const MAX_SLOPE: f64 = 1.5;
 
 /// By handle, which is an order that every run shares.
 pub(super) type Pilots = BTreeMap<i64, Pilot>;
@@ -67,6 +73,17 @@ pub(super) struct Pilot {
     has_walked: bool,
     was_crossing: bool,
     advised: Option<Vector3>,
+    /// The rise over run to advise, if it has been found since the last tick.
+    slope: Option<f64>,
+    /// Where a driven agent was last told that its feet are.
+    sent: Option<Point>,
+    /// Whether that was lower than the time before.
+    is_descending: bool,
+    /// Where it was last put while it had no floor.
+    adrift_at: Option<Point>,
+    headway: Headway,
+    /// The target that it has finished with, until its next aim.
+    finished_target: Option<Point>,
 }
 
 fn level_distance(a: Point, b: Point) -> f64 {
@@ -100,6 +117,12 @@ impl Pilot {
             has_walked: false,
             was_crossing: false,
             advised: None,
+            slope: None,
+            sent: None,
+            is_descending: false,
+            adrift_at: None,
+            headway: Headway::default(),
+            finished_target: None,
         })
     }
 
@@ -115,7 +138,7 @@ impl Pilot {
         {
             return;
         }
-        (self.aim, self.is_aim_new) = (aim, true);
+        (self.aim, self.is_aim_new, self.finished_target) = (aim, true, None);
     }
 
     fn follows(&self, node: u64) -> bool {
@@ -129,38 +152,6 @@ impl Pilot {
 
     pub(super) fn node_feet(&self, space: &Space) -> Point {
         self.feet_under(self.node.transform().origin, space)
-    }
-
-    /// Whether the target is within a level distance of some feet, and on their storey.
-    fn is_near_target(&self, feet: Point, range: f64) -> bool {
-        let Aim::Target { point, .. } = self.aim else { return false };
-        level_distance(feet, point) <= range && (feet[1] - point[1]).abs() <= self.settings.height
-    }
-
-    /// Whether it may stop short of its target. A wall between the two makes the path long.
-    fn may_stop(&self, agent: AgentView<'_>, feet: Point, cell: f64) -> bool {
-        let range = self.settings.stop_distance;
-        range > 0.0
-            && !self.is_aim_new
-            && self.is_near_target(feet, range)
-            && agent.status() == Status::Walking
-            && agent.crossing().is_none()
-            && agent.path().len() as f64 * cell <= 1.5 * range + 3.0 * cell
-    }
-
-    /// The event for an agent that has got as far as it will.
-    pub(super) fn arrive(&mut self, id: AgentId, feet: Point, cell: f64) -> Option<VarDictionary> {
-        // No body gets nearer than its radius to a target at the foot of a wall.
-        let slack = (self.settings.radius + cell / 2.0).max(self.settings.stop_distance);
-        let mut event = match self.aim {
-            Aim::Target { .. } => agent_event("finished", id),
-            Aim::Follow { .. } => return Some(agent_event("caught_up", id)),
-            _ => return None,
-        };
-        event.set("has_reached", self.is_near_target(feet, slack));
-        event.set("serial", self.aim_serial);
-        self.aim = Aim::Rest;
-        Some(event)
     }
 
     /// Whether the agent has a path that it did not have at the last tick.
@@ -181,12 +172,38 @@ impl Pilot {
         Effect::Move(self.node.clone(), Transform3D::new(basis, origin))
     }
 
-    fn report_velocity(&mut self, agent: AgentView<'_>, space: &Space, effects: &mut Vec<Effect>) {
+    /// The slope from the node's feet to the floor ahead, which also brings a node back to its floor.
+    fn slope_ahead(&self, world: &World, agent: AgentView<'_>, feet: Point) -> f64 {
+        let [x, _, z] = agent.velocity();
+        let speed = x.hypot(z);
+        // A probe that is shorter than a tick's walk would overshoot.
+        let tick_walk = speed / f64::from(world.ticks_per_second());
+        let run = (PROBE_BODY_HEIGHTS * self.settings.height).max(tick_walk);
+        let floor = world.grid().position(agent.place())[1];
+        let probe = [feet[0] + x / speed * run, floor, feet[2] + z / speed * run];
+        let ahead = world.floor_height(agent.walker(), probe).ok().flatten();
+        let ahead = ahead.filter(|height| (height - floor).abs() <= MAX_SLOPE * run);
+        ((ahead.unwrap_or(floor) - feet[1]) / run).clamp(-MAX_SLOPE, MAX_SLOPE)
+    }
+
+    fn report_velocity(
+        &mut self,
+        world: &World,
+        agent: AgentView<'_>,
+        feet: Point,
+        space: &Space,
+        effects: &mut Vec<Effect>,
+    ) {
         let PilotSettings { is_scripted, emits_velocity, .. } = self.settings;
         if !is_scripted && !emits_velocity {
             return;
         }
-        let velocity = space.to_global.basis * vector_of(own_velocity(agent));
+        let [x, mut y, z] = own_velocity(agent);
+        if is_scripted && !space.is_2d && [x, z] != [0.0; 2] {
+            let slope = self.slope.unwrap_or_else(|| self.slope_ahead(world, agent, feet));
+            (self.slope, y) = (Some(slope), slope * x.hypot(z));
+        }
+        let velocity = space.to_global.basis * vector_of([x, y, z]);
         if is_scripted && self.advised.replace(velocity) != Some(velocity) {
             effects.push(Effect::Advise(self.agent_node.clone(), velocity));
         }
@@ -198,10 +215,20 @@ impl Pilot {
 
     /// Tells a driven agent where the game has moved its node.
     fn send_position(&mut self, id: AgentId, world: &mut World, space: &Space) -> Result<()> {
-        if world.crowd().agent(id)?.movement() != Movement::Driven || self.was_crossing {
+        let agent = world.crowd().agent(id)?;
+        if agent.movement() != Movement::Driven || self.was_crossing {
             return Ok(());
         }
-        world.order(id, Order::SetPosition(self.node_feet(space)))
+        let feet = self.node_feet(space);
+        let before = self.sent.replace(feet);
+        (self.slope, self.is_descending) = (None, before.is_some_and(|it| feet[1] < it[1]));
+        // An agent with no floor takes no notice of a position, so it is put there afresh.
+        let is_adrift = agent.status() == Status::Stuck(StuckReason::NoFooting);
+        let tried = std::mem::replace(&mut self.adrift_at, is_adrift.then_some(feet));
+        if is_adrift && tried != Some(feet) {
+            world.order(id, Order::TeleportTo(feet))?;
+        }
+        world.order(id, Order::SetPosition(feet))
     }
 
     /// Whether the game has moved a node that the agent moves.
@@ -219,7 +246,7 @@ impl Session {
         for (&handle, pilot) in &mut self.pilots {
             report(pilot.send_position(agent_id(handle), &mut self.world, space));
             if std::mem::take(&mut pilot.is_aim_new) {
-                pilot.path_nodes = 0;
+                (pilot.path_nodes, pilot.headway) = (0, Headway::default());
                 orders.push((handle, pilot.aim.clone()));
             }
         }
@@ -307,13 +334,12 @@ impl Session {
                 (pose.position, pose.is_moving) = (feet, true);
                 effects.push(pilot.move_to(pose, basis, space));
             }
-            pilot.report_velocity(agent, space, &mut effects);
             if pilot.may_stop(agent, feet, cell) {
-                events.extend(pilot.arrive(id, feet, cell).map(|event| event.to_variant()));
-                report(self.world.order(id, Order::Stop));
-                // A teleport takes its speed away. Braking would carry it well past the distance.
                 let shown = pilot.feet.filter(|_| !is_driven).unwrap_or(feet);
-                report(self.world.order(id, Order::TeleportTo(shown)));
+                events.push(&pilot.stop_short(&mut self.world, id, shown, true));
+            }
+            if let Ok(agent) = self.world.crowd().agent(id) {
+                pilot.report_velocity(&self.world, agent, feet, space, &mut effects);
             }
         }
         effects

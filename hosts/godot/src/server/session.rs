@@ -11,6 +11,7 @@ use wayworld::world::{Save, WorldBuilder};
 use wayworld::{Result, World};
 
 use super::pilot::Pilots;
+use super::pixel_speed::PixelSpeed;
 use super::slots;
 use super::walkers::Names;
 use crate::convert::{field, invalid, store_of};
@@ -60,6 +61,8 @@ pub(super) struct Session {
     pub(super) pilots: Pilots,
     /// The nodes that agents follow and that are no agents themselves, by instance id.
     pub(super) followed: BTreeMap<u64, super::scene_node::SceneNode>,
+    /// The speeds of agents on a 2D level, by handle.
+    pub(super) pixel_speeds: BTreeMap<i64, PixelSpeed>,
     pub(super) reader: Reader,
     /// The time since the last tick, in ticks.
     pub(super) fraction: f64,
@@ -93,6 +96,7 @@ impl Session {
             names,
             pilots: Pilots::default(),
             followed: BTreeMap::new(),
+            pixel_speeds: BTreeMap::new(),
             fraction: 0.0,
             search: Search::default(),
             path: Path::default(),

@@ -28,25 +28,6 @@ func with_capsule(body, center_height = 0.9):
 	return body
 
 
-func test_it_has_the_members_of_godots_agent_with_their_types():
-	for pair in [[WayworldAgent3D, "NavigationAgent3D"], [WayworldAgent2D, "NavigationAgent2D"]]:
-		var ours = pair[0].new()
-		var theirs = ClassDB.instantiate(pair[1])
-		var shared = (
-			"target_position target_desired_distance max_speed radius velocity avoidance_enabled"
-			+ " avoidance_priority set_velocity set_target_position get_next_path_position"
-			+ " is_navigation_finished is_target_reached is_target_reachable get_final_position"
-			+ " distance_to_target get_current_navigation_path get_path_length path_changed"
-			+ " target_reached navigation_finished link_reached velocity_computed"
-		)
-		for member in shared.split(" "):
-			check(
-				member in theirs and typeof(ours.get(member)) == typeof(theirs.get(member)), member
-			)
-		ours.free()
-		theirs.free()
-
-
 func test_it_moves_and_turns_its_parent():
 	var world = await two_rooms()
 	var agent = add_agent(world, WEST + Vector3.UP, {"path_height_offset": -1.0})

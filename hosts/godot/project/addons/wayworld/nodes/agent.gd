@@ -98,6 +98,12 @@ var _order := Order.REST
 var _serial := 0
 var _is_order_sent := true
 var _has_reached := false
+## The serial number of the last order that it has finished.
+var _finished_serial := -1
+## Whether it has been sent from rest, and its world has not answered yet.
+var _is_setting_out := false
+## The path that it sets out on meanwhile, once a script has asked for the way.
+var _first_path: Variant
 var _leader: Node
 var _follow_distance := 0.0
 
@@ -181,6 +187,36 @@ func get_walker() -> WayworldWalker:
 	return _walker.duplicate()
 
 
+## Sets [member avoidance_enabled].
+func set_avoidance_enabled(value: bool) -> void:
+	avoidance_enabled = value
+
+
+## Gives [member avoidance_enabled].
+func get_avoidance_enabled() -> bool:
+	return avoidance_enabled
+
+
+## Sets [member avoidance_priority].
+func set_avoidance_priority(value: float) -> void:
+	avoidance_priority = value
+
+
+## Gives [member avoidance_priority].
+func get_avoidance_priority() -> float:
+	return avoidance_priority
+
+
+## Sets [member radius].
+func set_radius(value: float) -> void:
+	radius = value
+
+
+## Gives [member radius].
+func get_radius() -> float:
+	return radius
+
+
 ## The settings that differ between 2D and 3D.
 func _settings() -> Dictionary:
 	return {}
@@ -195,7 +231,12 @@ func _parent_problem() -> String:
 	return "Use a WayworldAgent3D or a WayworldAgent2D."
 
 
-func _give(order: Order) -> void:
+## An order is `repeated` if it is for much the same target as the last. After a finish, setting out
+## on each of those would take the agent ever nearer.
+func _give(order: Order, repeated := false) -> void:
+	if _order < Order.TARGET:
+		_is_setting_out = not (repeated and _finished_serial == _serial)
+	_first_path = null
 	_order = order
 	_serial += 1
 	_has_reached = false
@@ -261,19 +302,23 @@ func _on_event(event: Dictionary) -> void:
 			# A new level forgets the nodes that are followed.
 			_is_order_sent = _is_order_sent and _order != Order.FOLLOW
 		"path_changed":
+			_is_setting_out = false
 			path_changed.emit()
 		"finished":
 			if event.serial == _serial:
 				_order = Order.REST
+				_finished_serial = _serial
 				_has_reached = event.has_reached
 				if _has_reached:
 					target_reached.emit()
 				navigation_finished.emit()
 		"caught_up":
+			_is_setting_out = false
 			target_reached.emit()
 		"door":
 			door_entered.emit(runtime.node_of("door", event.door))
 		"stuck":
+			_is_setting_out = false
 			var blocker := runtime.node_of("agent", event.get("blocker", _Member.NO_HANDLE))
 			stuck.emit(
 				event.reason, runtime.node_of("door", event.door) if event.has("door") else blocker
@@ -325,8 +370,19 @@ func _load_state(state: Dictionary) -> void:
 	_has_reached = state.has_reached
 
 
+## Where to head while its world advises no velocity: its first corner if it is setting out, or
+## else `position`. The corner is raised by `lift`, from the floor to the parent's origin.
+func _point_without_advice(position: Variant, lift: Variant) -> Variant:
+	if not _is_setting_out or _member.server() == null:
+		return position
+	if _first_path == null:
+		_first_path = _path_from(position - lift, [], not waits_if_unreachable)
+	var corners: Array = _first_path
+	return position if corners.size() < 2 else corners[1] + lift
+
+
 ## The corners of the way that is left, as an array of this dimension's vectors.
-func _path_from(position: Variant, none: Variant) -> Variant:
+func _path_from(position: Variant, none: Variant, may_fall_short := true) -> Variant:
 	if _member.server() == null or _serial == 0:
 		return none
 	var is_following := _order == Order.FOLLOW and is_instance_valid(_leader)
@@ -335,4 +391,4 @@ func _path_from(position: Variant, none: Variant) -> Variant:
 		goal = (_leader.get_parent() if _leader is WayworldAgent else _leader).get(
 			&"global_position"
 		)
-	return _member.runtime.synced().find_path(position, goal, _walker, true)
+	return _member.runtime.synced().find_path(position, goal, _walker, may_fall_short)

@@ -4,14 +4,15 @@ class_name WayworldAgent2D
 extends WayworldAgent
 ## Walks its parent through a [WayworldWorld2D], in place of a [NavigationAgent2D].
 ##
-## A script for a [NavigationAgent2D] works with it: set [member max_speed] to the speed that the
-## script walks at. Or let the agent do the moving:
+## It has the targets, signals and path queries of a [NavigationAgent2D]. To change over, set
+## [member max_speed] to the speed that your script walks at. Then delete the script's lines about
+## waypoints, [code]path_desired_distance[/code], [code]path_max_distance[/code], layers, maps,
+## debug drawing and the tuning of searches and avoidance. Or let the agent do the moving:
 ## [codeblock]
 ## agent.drive = WayworldAgent.Drive.MOVE_PARENT
 ## agent.target_position = chest.global_position
 ## await agent.navigation_finished
 ## [/codeblock]
-## It steers in curves and not from waypoint to waypoint, so it has no waypoint signal or distances.
 
 ## Gives the velocity to move by, in each physics frame, if
 ## [member WayworldAgent.avoidance_enabled] is set.
@@ -21,14 +22,15 @@ signal velocity_computed(safe_velocity: Vector2)
 ## How far ahead [method get_next_path_position] looks.
 const _LOOK_AHEAD_SECONDS := 0.25
 
-## The speed that it walks at.
+## The speed that it walks at, in any direction, on isometric tiles too.
 @export_range(1.0, 1000.0, 0.1, "or_greater", "suffix:px/s") var max_speed := 100.0:
 	set(value):
 		max_speed = value
 		_member.mark_changed()
 ## It stops this near to its target, unless a wall is between them. At 0 it stops on the target,
-## or within its radius if a script moves it.
-@export_range(0.0, 200.0, 0.1, "or_greater", "suffix:px") var target_desired_distance := 0.0:
+## or within its radius if a script moves it. It also finishes against an agent who stands on the
+## target, or behind those who were sent there too.
+@export_range(0.0, 200.0, 0.1, "or_greater", "suffix:px") var target_desired_distance := 10.0:
 	set(value):
 		target_desired_distance = value
 		_member.mark_changed()
@@ -64,8 +66,9 @@ func _notification(what: int) -> void:
 
 ## Sets [member target_position].
 func set_target_position(position: Vector2) -> void:
+	var is_repeated := position.distance_to(target_position) <= target_desired_distance
 	target_position = position
-	_give(Order.TARGET)
+	_give(Order.TARGET, is_repeated)
 
 
 ## Sets [member velocity].
@@ -73,6 +76,36 @@ func set_velocity(wanted: Vector2) -> void:
 	velocity = wanted
 	if _order < Order.TARGET:
 		_steer_by_hand(wanted != Vector2.ZERO)
+
+
+## Gives [member target_position].
+func get_target_position() -> Vector2:
+	return target_position
+
+
+## Gives [member velocity].
+func get_velocity() -> Vector2:
+	return velocity
+
+
+## Sets [member max_speed].
+func set_max_speed(value: float) -> void:
+	max_speed = value
+
+
+## Gives [member max_speed].
+func get_max_speed() -> float:
+	return max_speed
+
+
+## Sets [member target_desired_distance].
+func set_target_desired_distance(value: float) -> void:
+	target_desired_distance = value
+
+
+## Gives [member target_desired_distance].
+func get_target_desired_distance() -> float:
+	return target_desired_distance
 
 
 ## The velocity that it has, or that it wants if the game moves its parent. Animate it by this.
@@ -83,10 +116,12 @@ func get_safe_velocity() -> Vector2:
 
 
 ## The point to move towards, which allows for other agents. It is the parent's own position when
-## there is nowhere to go.
+## there is nowhere to go, when it must wait, and on a link.
 func get_next_path_position() -> Vector2:
 	# A script calls this for every agent in every frame, so its case makes no other call.
 	if _order >= Order.TARGET and drive == Drive.SCRIPT and _parent != null:
+		if _advised_velocity == Vector2.ZERO:
+			return _point_without_advice(_parent.global_position, Vector2.ZERO)
 		return _parent.global_position + _advised_velocity * _LOOK_AHEAD_SECONDS
 	if is_navigation_finished():
 		return _position()

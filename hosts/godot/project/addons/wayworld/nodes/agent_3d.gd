@@ -4,14 +4,15 @@ class_name WayworldAgent3D
 extends WayworldAgent
 ## Walks its parent through a [WayworldWorld3D], in place of a [NavigationAgent3D].
 ##
-## A script for a [NavigationAgent3D] works with it: set [member max_speed] to the speed that the
-## script walks at. Or let the agent do the moving:
+## It has the targets, signals and path queries of a [NavigationAgent3D]. To change over, set
+## [member max_speed] to the speed that your script walks at. Then delete the script's lines about
+## waypoints, [code]path_desired_distance[/code], [code]path_max_distance[/code], layers, maps,
+## debug drawing and the tuning of searches and avoidance. Or let the agent do the moving:
 ## [codeblock]
 ## agent.drive = WayworldAgent.Drive.MOVE_PARENT
 ## agent.target_position = chest.global_position
 ## await agent.navigation_finished
 ## [/codeblock]
-## It steers in curves and not from waypoint to waypoint, so it has no waypoint signal or distances.
 
 ## Gives the velocity to move by, in each physics frame, if
 ## [member WayworldAgent.avoidance_enabled] is set.
@@ -27,13 +28,15 @@ const _LOOK_AHEAD_SECONDS := 0.25
 		max_speed = value
 		_member.mark_changed()
 ## It stops this near to its target, unless a wall is between them. At 0 it stops on the target,
-## or within its radius if a script moves it.
-@export_range(0.0, 10.0, 0.01, "or_greater", "suffix:m") var target_desired_distance := 0.0:
+## or within its radius if a script moves it. It also finishes against an agent who stands on the
+## target, or behind those who were sent there too.
+@export_range(0.0, 10.0, 0.01, "or_greater", "suffix:m") var target_desired_distance := 1.0:
 	set(value):
 		target_desired_distance = value
 		_member.mark_changed()
 ## It is subtracted from the floor's height to give the parent's. So for a capsule that is 2 m high
-## and centred on its origin, it is -1.
+## and centred on its origin, it is -1. A physics body needs none unless the drive is
+## [constant WayworldAgent.MOVE_PARENT], as it stands on its collision shapes.
 @export_range(-5.0, 5.0, 0.01, "suffix:m") var path_height_offset := 0.0:
 	set(value):
 		path_height_offset = value
@@ -53,6 +56,8 @@ var velocity := Vector3.ZERO:
 	set = set_velocity
 
 var _parent: Node3D
+## How far the parent's origin is above its feet.
+var _lift := 0.0
 ## The server sets it for an agent that a script moves.
 var _advised_velocity := Vector3.ZERO
 
@@ -64,8 +69,9 @@ func _notification(what: int) -> void:
 
 ## Sets [member target_position].
 func set_target_position(position: Vector3) -> void:
+	var is_repeated := position.distance_to(target_position) <= target_desired_distance
 	target_position = position
-	_give(Order.TARGET)
+	_give(Order.TARGET, is_repeated)
 
 
 ## Sets [member velocity].
@@ -73,6 +79,46 @@ func set_velocity(wanted: Vector3) -> void:
 	velocity = wanted
 	if _order < Order.TARGET:
 		_steer_by_hand(wanted.x != 0.0 or wanted.z != 0.0)
+
+
+## Gives [member target_position].
+func get_target_position() -> Vector3:
+	return target_position
+
+
+## Gives [member velocity].
+func get_velocity() -> Vector3:
+	return velocity
+
+
+## Sets [member max_speed].
+func set_max_speed(value: float) -> void:
+	max_speed = value
+
+
+## Gives [member max_speed].
+func get_max_speed() -> float:
+	return max_speed
+
+
+## Sets [member target_desired_distance].
+func set_target_desired_distance(value: float) -> void:
+	target_desired_distance = value
+
+
+## Gives [member target_desired_distance].
+func get_target_desired_distance() -> float:
+	return target_desired_distance
+
+
+## Sets [member path_height_offset].
+func set_path_height_offset(value: float) -> void:
+	path_height_offset = value
+
+
+## Gives [member path_height_offset].
+func get_path_height_offset() -> float:
+	return path_height_offset
 
 
 ## The velocity that it has, or that it wants if the game moves its parent. Animate it by this.
@@ -83,10 +129,12 @@ func get_safe_velocity() -> Vector3:
 
 
 ## The point to move towards, which allows for other agents. It is the parent's own position when
-## there is nowhere to go.
+## there is nowhere to go, when it must wait, and on a link.
 func get_next_path_position() -> Vector3:
 	# A script calls this for every agent in every frame, so its case makes no other call.
 	if _order >= Order.TARGET and drive == Drive.SCRIPT and _parent != null:
+		if _advised_velocity == Vector3.ZERO:
+			return _point_without_advice(_parent.global_position, Vector3.UP * _lift)
 		return _parent.global_position + _advised_velocity * _LOOK_AHEAD_SECONDS
 	if is_navigation_finished():
 		return _position()
@@ -131,11 +179,29 @@ func _position() -> Vector3:
 	return Vector3.ZERO if _parent == null else _parent.global_position
 
 
+## How far the parent's collision shapes reach below its origin, or -INF if they don't hold it up.
+func _collider_depth() -> float:
+	var depth := -INF
+	var body := _parent as PhysicsBody3D
+	if body == null or drive == Drive.MOVE_PARENT:
+		return depth
+	for holder: int in body.get_shape_owners():
+		if body.is_shape_owner_disabled(holder):
+			continue
+		var placement := Transform3D(body.global_basis) * body.shape_owner_get_transform(holder)
+		for index: int in body.shape_owner_get_shape_count(holder):
+			var bounds := body.shape_owner_get_shape(holder, index).get_debug_mesh().get_aabb()
+			depth = maxf(depth, -(placement * bounds).position.y)
+	return depth
+
+
 func _settings() -> Dictionary:
+	var depth := _collider_depth()
+	_lift = depth if is_finite(depth) else -path_height_offset
 	return {
 		"speed": max_speed,
 		"stop_distance": target_desired_distance,
-		"lift": -path_height_offset,
+		"lift": _lift,
 		"turns": turns_parent and drive != Drive.SCRIPT,
 	}
 
