@@ -7,10 +7,20 @@ const Level := preload("level.gd")
 
 const COUNT := 1000
 const SPEED := 2.0
-## Ten seconds from the orders. Godot does all its searches in the first frame and Wayworld spreads
-## them out, so leaving out the first frames would count only Wayworld's.
+## Ten seconds from the orders.
 const FRAMES := 600
+## Godot does all its searches in the first frame, and Wayworld spreads them over these.
+const SEARCH_FRAMES := 120
+## Overlaps are counted after each stretch of this many frames, off the clock.
+const STRETCH_FRAMES := 60
+## Two agents overlap if their centres are nearer than this.
+const OVERLAP_METRES := 0.9 * 2.0 * Level.RADIUS
 
+## The mean time of a whole frame, in microseconds: of all, and of those after the searches.
+var frame_time := 0.0
+var steady_frame_time := 0.0
+## The mean number of pairs that overlap at a moment after the searches.
+var overlaps := 0.0
 ## How fast they got away from their starts, in a straight line.
 var mean_speed := 0.0
 
@@ -65,12 +75,21 @@ func _physics_process(_delta: float) -> void:
 			agent.velocity = _bodies[index].global_position.direction_to(next) * SPEED
 
 
-## The mean time of a whole frame, in microseconds.
-func time_frame() -> float:
-	var started := Time.get_ticks_usec()
-	for frame: int in FRAMES:
-		await get_tree().physics_frame
-	var elapsed := Time.get_ticks_usec() - started
+## Lets them walk, and fills in the figures.
+func measure(world: WayworldWorld3D) -> void:
+	var steady_frames := FRAMES - SEARCH_FRAMES
+	for first: int in range(0, FRAMES, STRETCH_FRAMES):
+		var started := Time.get_ticks_usec()
+		for frame: int in STRETCH_FRAMES:
+			await get_tree().physics_frame
+		var elapsed := float(Time.get_ticks_usec() - started)
+		frame_time += elapsed / FRAMES
+		var pending: int = world.get_slot("world.searches_pending")
+		if first + STRETCH_FRAMES == SEARCH_FRAMES and pending > 0.01 * COUNT:
+			push_error("%d searches are left for the steady frames" % pending)
+		if first >= SEARCH_FRAMES:
+			steady_frame_time += elapsed / steady_frames
+			overlaps += float(count_overlaps(_positions()) * STRETCH_FRAMES) / steady_frames
 	var after := _positions()
 	var seconds := FRAMES * get_physics_process_delta_time()
 	for index: int in COUNT:
@@ -78,7 +97,19 @@ func time_frame() -> float:
 	if mean_speed < 0.6 * SPEED:
 		push_error("%s hardly walks" % Kind.find_key(_kind))
 	await get_tree().process_frame
-	return float(elapsed) / FRAMES
+
+
+## The pairs of agents at these points that overlap.
+static func count_overlaps(points: PackedVector3Array) -> int:
+	var along_x := points.duplicate()
+	along_x.sort()
+	var pairs := 0
+	for index: int in along_x.size():
+		var other := index + 1
+		while other < along_x.size() and along_x[other].x - along_x[index].x < OVERLAP_METRES:
+			pairs += int(along_x[index].distance_to(along_x[other]) < OVERLAP_METRES)
+			other += 1
+	return pairs
 
 
 func _godot_agent() -> NavigationAgent3D:

@@ -73,6 +73,13 @@ func bake_both() -> void:
 		await get_tree().physics_frame
 
 
+## A world reads its rate as it enters the tree.
+func set_tick_rate(ticks_per_second: int) -> void:
+	remove_child(world)
+	world.ticks_per_second = ticks_per_second
+	add_child(world)
+
+
 ## Points that are well clear of walls.
 func random_points(count: int) -> PackedVector3Array:
 	var points := PackedVector3Array()

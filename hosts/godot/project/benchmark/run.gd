@@ -8,9 +8,25 @@ const Level := preload("level.gd")
 const REPEATS := 5
 const PATHS := 200
 const GRID_PATHS := 40
+const AGENT_NAMES: Array[String] = ["`NavigationAgent3D`", "Same script", "`MOVE_PARENT`", "Crowd"]
 
-## The progress of each kind of agent, in metres a second.
-var _speeds := {}
+var _agent_rows := PackedStringArray()
+## For each comparison, the length of Wayworld's paths over that of Godot's.
+var _length_ratios: Array[float] = []
+
+
+## One kind of agent at one rate, with its best times and its other figures' means.
+class AgentRun:
+	var kind: Agents.Kind
+	var ticks_per_second: int
+	var frame_time := INF
+	var steady_frame_time := INF
+	var overlaps := 0.0
+	var mean_speed := 0.0
+
+	func _init(of_kind: Agents.Kind, rate: int) -> void:
+		kind = of_kind
+		ticks_per_second = rate
 
 
 func _initialize() -> void:
@@ -30,12 +46,14 @@ func _initialize() -> void:
 		level.free()
 	for side: int in [128, 512]:
 		await _grid_paths(side)
+	print("\n| 1,000 agents | Ticks/s | Frame, from the order | Frame, steady | Overlaps | m/s |")
+	print("|---|---|---|---|---|---|\n", "\n".join(_agent_rows))
 	var machine := [
 		"{major}.{minor}.{patch}".format(Engine.get_version_info()), OS.get_processor_count()
 	]
 	print("\nMeasured in Godot %s on %d cores: %s." % (machine + [OS.get_processor_name()]))
-	var speeds := [_speeds[Agents.Kind.GODOT], _speeds[Agents.Kind.MOVE_PARENT], Agents.SPEED]
-	print("Agents gained %.1f m/s with Godot and %.1f with Wayworld, of a possible %d." % speeds)
+	var extremes := [_length_ratios.min(), _length_ratios.max()]
+	print("Wayworld's paths are %.2f to %.2f times as long as Godot's." % extremes)
 	quit()
 
 
@@ -114,8 +132,9 @@ func _grid_paths(side: int) -> void:
 	var peer := minf(times[0], times[1])
 	_row("Path, %d² tiles" % side, "`AStarGrid2D`", [peer, times[2]], "µs")
 	_row("The same, tile by tile", "The same", [peer, times[3]], "µs")
-	_compare(paths.plain, paths.corners, Array(to))
-	_compare(paths.plain, paths.tiles, Array(to))
+	for theirs: Array in [paths.plain, paths.jumping]:
+		_compare(theirs, paths.corners, Array(to))
+		_compare(theirs, paths.tiles, Array(to))
 	world.queue_free()
 
 
@@ -129,7 +148,7 @@ func _compare(theirs: Array, ours: Array, ends: Array) -> void:
 				push_error("Path %d of %s falls short" % [index, ["Godot", "Wayworld"][side]])
 			for corner: int in range(1, path.size()):
 				lengths[side] += _distance(path[corner - 1], path[corner])
-	print("Wayworld's paths are %.3f times as long." % (lengths[1] / lengths[0]))
+	_length_ratios.append(lengths[1] / lengths[0])
 	if lengths[1] > 1.05 * lengths[0]:
 		push_error("Wayworld's paths are over 5% longer")
 
@@ -142,16 +161,34 @@ func _distance(from: Variant, to: Variant) -> float:
 func _agents(level: Level) -> void:
 	var starts := level.random_points(Agents.COUNT)
 	var targets := level.random_points(Agents.COUNT)
-	var best := {}
+	# Godot avoids in every physics frame, and Wayworld by default in one of three.
+	var runs: Array[AgentRun] = [AgentRun.new(Agents.Kind.GODOT, 60)]
+	for rate: int in [20, 60]:
+		for kind: Agents.Kind in [Agents.Kind.SCRIPT, Agents.Kind.MOVE_PARENT, Agents.Kind.CROWD]:
+			runs.append(AgentRun.new(kind, rate))
 	for repeat: int in REPEATS:
-		for kind: Agents.Kind in Agents.Kind.values():
-			var agents := Agents.new(kind, starts, targets)
+		for run: AgentRun in runs:
+			level.set_tick_rate(run.ticks_per_second)
+			var agents := Agents.new(run.kind, starts, targets)
 			level.add_child(agents)
-			best[kind] = minf(best.get(kind, INF), await agents.time_frame())
-			_speeds[kind] = agents.mean_speed
+			await agents.measure(level.world)
+			run.frame_time = minf(run.frame_time, agents.frame_time)
+			run.steady_frame_time = minf(run.steady_frame_time, agents.steady_frame_time)
+			run.overlaps += agents.overlaps / REPEATS
+			run.mean_speed += agents.mean_speed / REPEATS
 			agents.free()
-	var godot: float = best[Agents.Kind.GODOT]
-	var peer := "`NavigationAgent3D`"
-	_row("Frame of 1,000 agents, same script", peer, [godot, best[Agents.Kind.SCRIPT]], "ms")
-	_row("With `MOVE_PARENT`", "The same", [godot, best[Agents.Kind.MOVE_PARENT]], "ms")
-	_row("As a crowd", "The same", [godot, best[Agents.Kind.CROWD]], "ms")
+	for run: AgentRun in runs:
+		var cells := [
+			AGENT_NAMES[run.kind],
+			run.ticks_per_second,
+			_frame_cell(run.frame_time, runs[0].frame_time, run.kind),
+			_frame_cell(run.steady_frame_time, runs[0].steady_frame_time, run.kind),
+			run.overlaps,
+			run.mean_speed,
+		]
+		_agent_rows.append("| %s | %d | %s | %s | %.1f | %.1f |" % cells)
+
+
+func _frame_cell(time: float, godot_time: float, kind: Agents.Kind) -> String:
+	var ratio := "" if kind == Agents.Kind.GODOT else ", %s×" % _short(godot_time / time)
+	return "%s ms%s" % [_short(time / 1000.0), ratio]
