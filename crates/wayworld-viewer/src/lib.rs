@@ -47,7 +47,7 @@ use self::space::PageSpace;
 use self::tab::{Editions, Tab, TickContext};
 use self::timing::TickTimes;
 #[doc(hidden)]
-pub use self::workbench::{TileArt, Workbench};
+pub use self::workbench::{BodyEdit, TileArt, Workbench};
 
 /// The time for meshes and map tiles in one tick, shared among all tabs.
 const STREAMING_BUDGET: Duration = Duration::from_millis(6);

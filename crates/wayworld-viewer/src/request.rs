@@ -31,6 +31,8 @@ pub(crate) enum PageRequest {
     /// Shows the route from the first point to the second, or stops showing one.
     Route {
         ends: Option<[PagePoint; 2]>,
+        /// The index of the agent that it is for, if it is not for the chosen body.
+        agent: Option<usize>,
     },
     /// Sends the nearest agents to a point.
     Send {
@@ -64,6 +66,9 @@ pub(crate) enum PageRequest {
     MoveObstacle {
         id: ObstacleId,
         to: PagePoint,
+        /// More moves will follow.
+        #[serde(default)]
+        is_dragging: bool,
     },
     RemoveObstacle {
         id: ObstacleId,
@@ -92,7 +97,11 @@ pub(crate) enum PageRequest {
 impl PageRequest {
     /// Whether the user waits to see its effect.
     pub(crate) fn is_click(&self) -> bool {
-        !matches!(self, Self::Read | Self::Look(_) | Self::HoverDoor(_) | Self::Command { .. })
+        match self {
+            Self::Read | Self::Look(_) | Self::HoverDoor(_) | Self::Command { .. } => false,
+            Self::MoveObstacle { is_dragging, .. } => !is_dragging,
+            _ => true,
+        }
     }
 }
 

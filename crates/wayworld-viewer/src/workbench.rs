@@ -1,8 +1,9 @@
 //! What `wayworld view` adds to a viewer: it owns its level, so it can bake that again.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
+use serde_json::json;
 use wayworld::bake::Body;
 use wayworld::space::Column;
 use wayworld::terrain::Terrain;
@@ -12,8 +13,8 @@ use wayworld::terrain::Terrain;
 pub struct Workbench {
     /// Whether the page may edit bodies.
     pub can_bake: bool,
-    /// Bodies as the page wants them. Each stands for the world's body of the same name.
-    pub edited_bodies: Vec<Body>,
+    /// What the page has changed, with one edit at most for each body.
+    pub edits: Vec<BodyEdit>,
     /// Whether a bake is under way.
     pub is_baking: bool,
     /// Why the last bake failed, if it did.
@@ -24,6 +25,47 @@ pub struct Workbench {
     pub warning: Option<String>,
     /// The looks of a tile map.
     pub tile_art: Option<Arc<TileArt>>,
+}
+
+/// The fields of a body that the page has set. The others stay the level's, even as its options change.
+#[derive(Clone, PartialEq)]
+pub struct BodyEdit {
+    /// It has the name of the level's body, and the values of those fields.
+    pub body: Body,
+    /// Their names, as in an option file.
+    pub fields: BTreeSet<String>,
+}
+
+impl BodyEdit {
+    /// Adds to an `earlier` edit of `baked` whatever it takes to make `body` of that.
+    pub(crate) fn new(baked: &Body, earlier: Option<Self>, body: Body) -> Self {
+        let shown = json!(earlier.as_ref().map_or(baked.clone(), |edit| edit.apply(baked)));
+        let (wanted, mut fields) = (json!(body), earlier.map(|it| it.fields).unwrap_or_default());
+        let names =
+            [&shown, &wanted].into_iter().filter_map(|it| it.as_object()).flat_map(|it| it.keys());
+        let differs = |name: &&String| match (shown[name].as_f64(), wanted[name].as_f64()) {
+            // A number may come back from the page with another last digit.
+            (Some(old), Some(new)) => (old - new).abs() > 1e-9,
+            _ => shown[name] != wanted[name],
+        };
+        fields.extend(names.filter(differs).cloned());
+        Self { body, fields }
+    }
+
+    /// Whether it is an edit of this body.
+    pub fn is_of(&self, body: &Body) -> bool {
+        self.body.name() == body.name()
+    }
+
+    /// The level's own body with the edited fields.
+    pub fn apply(&self, own: &Body) -> Body {
+        let fields_of = |body: &Body, is_edited: bool| {
+            let fields = json!(body).as_object().cloned().unwrap_or_default();
+            fields.into_iter().filter(move |(name, _)| self.fields.contains(name) == is_edited)
+        };
+        let fields = fields_of(own, false).chain(fields_of(&self.body, true));
+        serde_json::from_value(fields.collect()).expect("each field is that of a body")
+    }
 }
 
 /// A picture for each tile of a map.

@@ -7,6 +7,7 @@ use wayworld::bake::{BakeSettings, Body, BodyId};
 use wayworld::pack::Pack;
 use wayworld::terrain::{MeshSettings, TerrainInfo};
 use wayworld_import::ImportOptions;
+use wayworld_viewer::BodyEdit;
 
 use super::format::LevelFormat;
 use super::import::ImportSetting;
@@ -40,12 +41,14 @@ impl Options {
         Self { refuses_ignored: false, ..self }
     }
 
-    /// The same options, followed by those that make these bodies of their namesakes.
-    pub(crate) fn with_bodies(mut self, bodies: &[Body]) -> Self {
-        for body in bodies {
+    /// The same options, followed by those that the viewer's sliders have set.
+    pub(crate) fn with_edits(mut self, edits: &[BodyEdit]) -> Self {
+        for BodyEdit { body, fields: edited } in edits {
             let fields = BodyField::ALL.map(|field| Setting::BodyField(field, field.get(body)));
             let switches = BodySwitch::ALL.map(|it| Setting::BodySwitch(it, it.get(body)));
-            self.entries.extend(fields.into_iter().chain(switches).map(|setting| SourcedSetting {
+            let is_edited = |setting: &Setting| edited.contains(&setting.name().replace(' ', "_"));
+            let settings = fields.into_iter().chain(switches).filter(is_edited);
+            self.entries.extend(settings.map(|setting| SourcedSetting {
                 setting,
                 scope: BodyScope::Named(body.name().into()),
                 origin: "the sliders".into(),

@@ -1,11 +1,12 @@
 //! Keeps the page's blocks of a mesh, a heightmap or a tile map current, the nearest first.
 
 use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
 
 use serde_json::json;
 use wayworld::terrain::Area;
 use wayworld::world::Event;
-use wayworld::{Result, World};
+use wayworld::{Error, Result, World};
 
 use super::context::TickContext;
 use crate::background::Background;
@@ -17,12 +18,17 @@ use crate::space::{LevelKind, PageSpace, area_around, bounds, distance};
 const BLOCKS_PER_JOB: usize = 12;
 /// Each time that the distance from the focus doubles past this, a heightmap is half as fine.
 const FULL_DETAIL_REACH: f64 = 320.0;
+/// How long a block that could not be read waits for its next try.
+const RETRY_PAUSE: Duration = Duration::from_secs(2);
 
+#[derive(Default)]
 struct SentBlock {
     content: LastSent,
     /// The edition of the level's shape that it shows, unless it is known to have changed since.
     edition: Option<u64>,
     stride: i32,
+    /// When its last read failed, if that did.
+    failed_at: Option<Instant>,
 }
 
 #[derive(Default)]
@@ -30,9 +36,9 @@ pub(super) struct Blocks {
     on_page: BTreeMap<BlockKey, SentBlock>,
     /// The level's bounds, and the edition that they are of.
     bounds: Option<(u64, Option<Area>)>,
-    reading: Background<Vec<(BlockKey, Block)>>,
-    /// How many blocks are being read.
-    in_flight: usize,
+    reading: Background<Vec<Result<Block>>>,
+    /// The blocks that are being read, in the order of their results.
+    in_flight: Vec<BlockKey>,
 }
 
 impl Blocks {
@@ -64,14 +70,7 @@ impl Blocks {
         frame: &mut Frame,
     ) -> Result<()> {
         let (space, edition) = (context.space, context.editions.shape);
-        if let Some(read) = self.reading.poll() {
-            self.in_flight = 0;
-            for (key, block) in read? {
-                if self.on_page.get_mut(&key).is_some_and(|sent| sent.content.is_new(&block)) {
-                    block.write(key.corner(&space), frame);
-                }
-            }
-        }
+        let outcome = self.write_finished(&space, frame).map_or(Ok(()), Err);
         if self.bounds.is_none_or(|(known, _)| known != edition) {
             self.bounds = Some((edition, bounds(world.terrain())));
         }
@@ -82,27 +81,57 @@ impl Blocks {
         let mut due = Vec::from_iter(wanted.iter().filter_map(|(&key, &away)| {
             let (sent, stride) = (self.on_page.get(&key), stride(&space, away));
             let shown = sent.and_then(|sent| sent.edition.filter(|_| sent.stride == stride));
-            (shown != Some(edition)).then_some((shown, away as u32, key, stride))
+            let failed_at = sent.and_then(|sent| sent.failed_at);
+            (shown != Some(edition)).then_some((failed_at, shown, away as u32, key, stride))
         }));
-        frame.set("sight", json!({ "drawn": wanted.len(), "loading": due.len() + self.in_flight }));
+        let loading = due.len() + self.in_flight.len();
+        frame.set("sight", json!({ "drawn": wanted.len(), "loading": loading }));
+        due.retain(|(failed_at, ..)| failed_at.is_none_or(|at| at.elapsed() >= RETRY_PAUSE));
         if due.is_empty() || self.reading.is_running() {
-            return Ok(());
+            return outcome;
         }
         due.sort_unstable();
         due.truncate(BLOCKS_PER_JOB);
-        for &(_, _, key, stride) in &due {
-            let content = self.on_page.remove(&key).map(|sent| sent.content).unwrap_or_default();
-            self.on_page.insert(key, SentBlock { content, edition: Some(edition), stride });
+        for &(.., key, stride) in &due {
+            let sent = self.on_page.entry(key).or_default();
+            (sent.edition, sent.stride) = (Some(edition), stride);
+            self.in_flight.push(key);
         }
-        self.in_flight = due.len();
         let (terrain, art) = (world.view().inspect_terrain(), context.workbench.tile_art.clone());
         self.reading.start(context.threads, move |_| {
-            let read = |(_, _, key, stride)| {
-                Ok((key, Block::read(&*terrain, art.as_deref(), &space, key, stride)?))
+            let read = |(_, _, _, key, stride)| {
+                Block::read(&*terrain, art.as_deref(), &space, key, stride)
             };
-            due.into_iter().map(read).collect()
+            Ok(due.into_iter().map(read).collect())
         });
-        Ok(())
+        outcome
+    }
+
+    /// Sends the blocks that have been read, and gives the error of any that has failed for the
+    /// first time.
+    fn write_finished(&mut self, space: &PageSpace, frame: &mut Frame) -> Option<Error> {
+        let (results, mut new_error) = (self.reading.poll()?, None);
+        let keys = std::mem::take(&mut self.in_flight);
+        let results =
+            results.unwrap_or_else(|error| keys.iter().map(|_| Err(error.clone())).collect());
+        for (key, result) in keys.into_iter().zip(results) {
+            let Some(sent) = self.on_page.get_mut(&key) else { continue };
+            match result {
+                Ok(block) => {
+                    sent.failed_at = None;
+                    if sent.content.is_new(&block) {
+                        block.write(key.corner(space), frame);
+                    }
+                }
+                Err(error) => {
+                    sent.edition = None;
+                    if sent.failed_at.replace(Instant::now()).is_none() {
+                        new_error = Some(error);
+                    }
+                }
+            }
+        }
+        new_error
     }
 }
 

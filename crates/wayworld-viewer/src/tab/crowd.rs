@@ -129,10 +129,10 @@ fn agents(world: &World, at: &Viewpoint<'_>) -> Floats {
         }
         let role = match agent.status() {
             _ if is_hero => Role::Hero,
-            Status::Walking => Role::Walking,
             Status::Searching | Status::WaitingForRegions => Role::Waiting,
             Status::Stuck(_) => Role::Stuck,
             _ if characters.contains(&agent.id()) => Role::Character,
+            Status::Walking => Role::Walking,
             _ => Role::Idle,
         };
         let [x, _, z] = agent.velocity().map(|v| v / at.space.scale[0]);

@@ -76,6 +76,7 @@ impl Hero {
         if let Some((reason, _)) = self.refusal.filter(|&(_, tick)| world.ticks() > tick + 2) {
             status = format!("Refused: {}", words::refusal(reason));
         }
-        json!({ "status": status, "unreached": unreached, "lacksTarget": lacks_target })
+        let agent = crowd::hero(world).map(|id| id.index());
+        json!({ "agent": agent, "status": status, "unreached": unreached, "lacksTarget": lacks_target })
     }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::time::Instant;
 
 use serde_json::{Value, json};
+use wayworld::crowd::AgentId;
 use wayworld::search::{Goal, Outcome, Reach, Request, Route, Search, Walker};
 use wayworld::space::{Place, RegionKey};
 use wayworld::world::{Watch, WatcherId};
@@ -29,20 +30,27 @@ const MAX_REGIONS: usize = 16;
 pub(super) struct RouteTool {
     pub(super) throttle: Throttle,
     clicks: Option<[PagePoint; 2]>,
+    /// Whose body, profile and keys it is for, in place of the body that the page has chosen.
+    agent: Option<AgentId>,
     /// A watcher for each region that the route has needed, to keep that region loaded.
     watchers: BTreeMap<RegionKey, WatcherId>,
     search: Search,
     sent: LastSent,
     inquiry: Background<Cause>,
-    /// The last inquiry's answer, as the page takes it.
-    cause: Option<Value>,
+    /// The last inquiry's answer.
+    cause: Option<Cause>,
 }
 
 impl RouteTool {
-    pub(super) fn set(&mut self, world: &mut World, clicks: Option<[PagePoint; 2]>) {
+    pub(super) fn set(
+        &mut self,
+        world: &mut World,
+        clicks: Option<[PagePoint; 2]>,
+        agent: Option<AgentId>,
+    ) {
         // This fails only for a watcher that the game has already removed.
         self.watchers.values().for_each(|&watcher| _ = world.unwatch(watcher));
-        *self = Self { clicks, ..Self::default() };
+        *self = Self { clicks, agent, ..Self::default() };
     }
 
     pub(super) fn write(
@@ -53,15 +61,13 @@ impl RouteTool {
         frame: &mut Frame,
     ) {
         let Some(clicks) = self.clicks else { return };
+        let agent = self.agent.and_then(|id| world.crowd().agent(id).ok());
+        let (index, walker) =
+            agent.map_or((None, walker), |it| (Some(it.id().index()), it.walker()));
         if let Some(answer) = self.inquiry.poll() {
             let cause = answer
                 .unwrap_or_else(|error| Cause { text: error.to_string(), ..Cause::default() });
-            self.cause = Some(json!({
-                "text": cause.text,
-                "barrier": Vec::from_iter(cause.barrier.iter().map(|&it| context.space.feet(it))),
-                "obstacle": cause.obstacle,
-                "ableBody": cause.able_body,
-            }));
+            self.cause = Some(cause);
             self.throttle.reset();
         }
         let mut throttle = std::mem::take(&mut self.throttle);
@@ -69,6 +75,7 @@ impl RouteTool {
             let mut micros = Vec::new();
             let answer = self.answer(world, context, walker, clicks, &mut micros);
             let mut answer = answer.unwrap_or_else(|error| failure(&error.to_string()));
+            answer["agent"] = json!(index);
             // The times differ from run to run, and are no reason to draw it again.
             if self.sent.is_new(&answer) {
                 (answer["clicks"], answer["micros"]) = (json!(clicks), json!(micros));
@@ -158,7 +165,8 @@ impl RouteTool {
                 json!({ "text": format!("{}.", words::shut_door(world, door)), "door": door })
             }
             _ => {
-                if self.inquiry.is_due((start, nearest, context.editions.ways)) {
+                let inputs = (walker, start, nearest, context.editions.ways);
+                if self.inquiry.is_due(inputs) {
                     let state = world.live_state();
                     let question = Question {
                         view: world.pin(settled_regions(world))?,
@@ -173,13 +181,43 @@ impl RouteTool {
                     };
                     self.inquiry.start(context.threads, move |wanted| question.answer(wanted));
                 }
-                let looking =
-                    || json!({ "text": "Looking for what is in the way…", "isPending": true });
-                self.cause.clone().unwrap_or_else(looking)
+                let mut cause = self.last_cause(world, &space, walker, start);
+                if self.inquiry.is_running() || !self.inquiry.is_for(inputs) {
+                    cause["isPending"] = true.into();
+                }
+                cause
             }
         };
         let short_by = words::number(distance(space.grid.position(nearest), goal));
         Ok(json!({ "cause": cause, "nearest": line(world, &space, &route)?, "shortBy": short_by }))
+    }
+
+    /// The last inquiry's answer, after any door that comes before its barrier. Doors are looked at
+    /// here because they swing without a new inquiry.
+    fn last_cause(
+        &mut self,
+        world: &World,
+        space: &PageSpace,
+        walker: Walker,
+        start: Place,
+    ) -> Value {
+        let Some(cause) = &self.cause else {
+            return json!({ "text": "Looking for what is in the way…" });
+        };
+        let approach = cause.approach.map(|floor| Request::new(start, floor).with_walker(walker));
+        match approach.map(|request| world.view().reach(&request, &mut self.search)) {
+            Some(Ok(Reach::BehindDoor(door))) => {
+                let first = words::shut_door(world, door);
+                let text = format!("{first}, and there is more beyond it. {}", cause.text);
+                json!({ "text": text, "door": door })
+            }
+            _ => json!({
+                "text": cause.text,
+                "barrier": Vec::from_iter(cause.barrier.iter().map(|&it| space.feet(it))),
+                "obstacle": cause.obstacle,
+                "ableBody": cause.able_body,
+            }),
+        }
     }
 
     fn load(&mut self, world: &mut World, keys: &[RegionKey]) -> Result<()> {

@@ -23,6 +23,7 @@ use crate::frame::{Frame, LastSent};
 use crate::request::{DoorClick, Look, OverlayChoice, PagePoint, PageRequest};
 use crate::space::PageSpace;
 use crate::throttle::Throttle;
+use crate::workbench::BodyEdit;
 
 #[derive(Default)]
 pub(super) struct Session {
@@ -58,7 +59,7 @@ struct SentPanels {
 
 impl Session {
     pub(super) fn end(mut self, world: &mut World) {
-        self.route.set(world, None);
+        self.route.set(world, None, None);
         self.watchers.release(world);
     }
 
@@ -109,7 +110,10 @@ impl Session {
         let selected = self.selected.and_then(|id| world.crowd().agent(id).ok());
         let selected = selected.map(|agent| crowd::describe(world, space, &agent));
         frame.set_if_new("selected", json!(selected), &mut self.sent.selected);
-        let bake = json!({ "isBusy": bench.is_baking, "failure": bench.failure, "edited": bench.edited_bodies });
+        let edited = Vec::from_iter(world.bake_settings().bodies().iter().filter_map(|body| {
+            bench.edits.iter().find(|edit| edit.is_of(body)).map(|edit| edit.apply(body))
+        }));
+        let bake = json!({ "isBusy": bench.is_baking, "failure": bench.failure, "edited": edited });
         frame.set_if_new("bake", bake, &mut self.sent.bake);
         self.figures.run(|| frame.set("figures", figures::figures(world, context.timing)));
     }
@@ -140,14 +144,11 @@ impl Session {
             PageRequest::Overlays { wanted, body } => {
                 (self.wanted, self.walker) = (wanted, walker_for(world, &body)?);
             }
-            PageRequest::Select { agent: index } => {
-                let mut ids = world.crowd().agents().map(|agent| agent.id());
-                self.selected = ids.find(|id| Some(id.index()) == index);
-            }
-            PageRequest::Route { ends } => {
+            PageRequest::Select { agent } => self.selected = agent_at(world, agent),
+            PageRequest::Route { ends, agent } => {
                 ends.iter().flatten().try_for_each(|&end| space.place(end).map(drop))?;
                 self.overlays.goal = ends.map(|[_, goal]| goal);
-                self.route.set(world, ends);
+                self.route.set(world, ends, agent_at(world, agent));
             }
             PageRequest::Send { to, count } => {
                 let goal = self.floor(world, space, to)?;
@@ -173,7 +174,8 @@ impl Session {
             PageRequest::AddObstacle { at } => {
                 tools::add_obstacle(world, self.walker, self.floor(world, space, at)?)?;
             }
-            PageRequest::MoveObstacle { id, to } => {
+            PageRequest::MoveObstacle { id, to, .. } => {
+                self.fixtures.throttle.reset();
                 let mut transform = world.obstacle(id)?.transform();
                 transform.position = space.position(to);
                 world.move_obstacle(id, transform)?;
@@ -228,6 +230,11 @@ impl Session {
     }
 }
 
+fn agent_at(world: &World, index: Option<usize>) -> Option<AgentId> {
+    let index = index?;
+    world.crowd().agents().map(|agent| agent.id()).find(|id| id.index() == index)
+}
+
 /// The walker of the world's first profile for a body. If it has none, a plain one is added.
 fn walker_for(world: &mut World, name: &str) -> Result<Walker> {
     let body = world.bake_settings().body_named(name).ok_or_else(no_such_body)?;
@@ -245,12 +252,14 @@ fn edit_body(world: &World, context: &mut TickContext<'_>, body: Option<Body>) -
         return Err(invalid("the game bakes this world, so the page can't"));
     }
     let Some(body) = body else {
-        bench.edited_bodies.clear();
+        bench.edits.clear();
         return Ok(());
     };
-    world.bake_settings().body_named(body.name()).ok_or_else(no_such_body)?;
-    bench.edited_bodies.retain(|edited| edited.name() != body.name());
-    bench.edited_bodies.push(body);
+    let settings = world.bake_settings();
+    let baked =
+        &settings.bodies()[settings.body_named(body.name()).ok_or_else(no_such_body)?.index()];
+    let earlier = bench.edits.extract_if(.., |edit| edit.is_of(baked)).next();
+    bench.edits.push(BodyEdit::new(baked, earlier, body));
     Ok(())
 }
 

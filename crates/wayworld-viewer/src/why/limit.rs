@@ -20,8 +20,35 @@ pub(super) enum Limit {
     Swim,
 }
 
+/// A limit, and the value that a trial gives it.
+pub(super) type Easing = (Limit, f64);
+
+pub(super) fn eased(body: &Body, easings: &[Easing], grid: &Grid) -> Body {
+    easings.iter().fold(body.clone(), |body, &(limit, value)| limit.set(&body, value, grid))
+}
+
+/// Whether an easing makes a body so small that it may lose ways as well as gain them.
+pub(super) fn is_shrinking(&(limit, value): &Easing) -> bool {
+    limit == Limit::Height || value == 0.0
+}
+
+/// Sets of trials to make all at once: first those that lose no way, and then the rest too, down to
+/// each height.
+pub(super) fn combinations(trials: &[Easing]) -> Vec<Vec<Easing>> {
+    let without = |is_left_out: &dyn Fn(&Easing) -> bool| {
+        Vec::from_iter(trials.iter().copied().filter(|trial| !is_left_out(trial)))
+    };
+    let heights = trials.iter().filter(|(limit, _)| *limit == Limit::Height);
+    let shrunk = heights
+        .map(|&(_, least)| without(&|&(limit, value)| limit == Limit::Height && value < least));
+    let mut all = vec![without(&is_shrinking), without(&|&(limit, _)| limit == Limit::Height)];
+    all.extend(shrunk);
+    all.dedup();
+    all
+}
+
 /// The values to try, the mildest first, so that a narrow doorway is blamed before the wall beside it.
-pub(super) fn trials(body: &Body, palette: &Palette, grid: &Grid) -> Vec<(Limit, f64)> {
+pub(super) fn trials(body: &Body, palette: &Palette, grid: &Grid) -> Vec<Easing> {
     let has_ladders = palette.materials().any(|(_, material)| material.is_climbable());
     let has_water =
         palette.materials().any(|(_, it)| palette.kind_layers(it.kind()) == Some(Layers::WATER));
@@ -35,16 +62,18 @@ pub(super) fn trials(body: &Body, palette: &Palette, grid: &Grid) -> Vec<(Limit,
         (Limit::Swim, has_water.into()),
         (Limit::Drop, body.drop() + 2.0 * height),
         (Limit::Radius, 0.0),
+        (Limit::Height, (height / 4.0).max(grid.height_step()).min(height / 2.0)),
         (Limit::Jump, (body.jump() + 2.0 * height).min(64.0 * grid.cell())),
         (Limit::Rise, rise + 2.0 * height),
         (Limit::Slope, 89.0),
         (Limit::Drop, body.drop() + 16.0 * height),
     ];
-    let eases = |&(limit, value): &(Limit, f64)| match limit {
+    let eases = |&(limit, value): &Easing| match limit {
         Limit::Radius | Limit::Height => value < limit.of(body),
         _ => value > limit.of(body) && (limit != Limit::Slope || value < 90.0),
     };
-    all.into_iter().filter(eases).collect()
+    let is_new = |&(index, trial): &(usize, &Easing)| !all[..index].contains(trial);
+    all.iter().enumerate().filter(is_new).map(|(_, &trial)| trial).filter(eases).collect()
 }
 
 impl Limit {
@@ -61,7 +90,7 @@ impl Limit {
         }
     }
 
-    pub(super) fn set(self, body: &Body, value: f64, grid: &Grid) -> Body {
+    fn set(self, body: &Body, value: f64, grid: &Grid) -> Body {
         // A climb and a wade must be less than the height.
         let under = |height: f64| (height - grid.height_step()).max(0.0);
         let body = body.clone();

@@ -1,9 +1,9 @@
 //! Why there is no route.
 //!
-//! The land round the goal is baked again for bodies that each have one limit eased, until one gets
-//! through. The *barrier* is where its route last leaves the ground that the real body can reach.
-//! Small bakes round that then find the least easing that passes it. So every answer is the bake's
-//! own, and no rule of standing or stepping is repeated here.
+//! The land round the goal is baked again for bodies that each have one limit eased, or else all,
+//! until one gets through. The *barrier* is where its route last leaves the ground that the real
+//! body can reach. Small bakes round that then find the least easing that passes it. So every answer
+//! is the bake's own, and no rule of standing or stepping is repeated here.
 
 mod limit;
 mod trial;
@@ -13,17 +13,18 @@ use std::ops::RangeInclusive;
 
 use wayworld::bake::Body;
 use wayworld::graph::{Link, Obstacle, ObstacleId, Volume};
-use wayworld::search::{Fault, Reach, Request, Search, Walker};
+use wayworld::search::{Fault, Goal, Reach, Request, Search, Walker};
 use wayworld::space::Place;
 use wayworld::terrain::Area;
 use wayworld::{PinnedView, Result};
 
-use self::limit::{Limit, trials};
+use self::limit::{Easing, combinations, eased, is_shrinking, trials};
 use self::trial::{Excerpt, Way};
 use crate::background::IsWanted;
 use crate::space::{PageSpace, area_around, bounds, distance};
+use crate::words::number;
 
-/// How far from the goal the cause is looked for, in cells.
+/// How far the cause is looked for, in cells. A level with no more land than that is taken whole.
 const SEARCH_REACH: f64 = 256.0;
 /// How much land round a barrier is baked to measure it, in cells.
 const BARRIER_MARGIN: f64 = 16.0;
@@ -44,12 +45,14 @@ pub(crate) struct Question {
     pub(crate) goal: [f64; 3],
 }
 
-/// The first thing in the way.
+/// The first thing in the way, if doors are open.
 #[derive(Default)]
 pub(crate) struct Cause {
     pub(crate) text: String,
     /// The stretch that the body can't pass, in world units.
     pub(crate) barrier: Vec<[f64; 3]>,
+    /// The floor before that stretch.
+    pub(crate) approach: Option<Place>,
     pub(crate) obstacle: Option<ObstacleId>,
     /// The nearest body that does pass it.
     pub(crate) able_body: Option<Body>,
@@ -59,7 +62,7 @@ pub(crate) struct Cause {
 struct Site {
     excerpt: Excerpt,
     starts: Vec<[f64; 3]>,
-    goal: [f64; 3],
+    goal: Goal,
 }
 
 struct Inquiry<'a> {
@@ -72,65 +75,148 @@ struct Inquiry<'a> {
 
 impl Question {
     pub(crate) fn answer(&self, is_wanted: IsWanted<'_>) -> Result<Cause> {
-        Inquiry { question: self, is_wanted, islands: HashMap::new(), search: Search::default() }
-            .run()
+        let mut inquiry = Inquiry {
+            question: self,
+            is_wanted,
+            islands: HashMap::new(),
+            search: Search::default(),
+        };
+        let mut cause = inquiry.run()?;
+        if let Some(&first) = cause.barrier.first() {
+            cause.approach = inquiry.floor_at(first)?.map(|(floor, _)| floor);
+        }
+        Ok(cause)
     }
 
     fn site(&self, starts: Vec<[f64; 3]>, goal: [f64; 3], near: &[[f64; 3]], cells: f64) -> Site {
         let (space, level) = (&self.space, self.view.inspect_terrain());
-        let (reach, bounds) =
-            ((cells * space.grid.cell() / space.scale[0]) as i32, bounds(&*level));
+        let (reach, bounds) = (self.columns(cells), bounds(&*level));
         let around = |point: [f64; 3]| {
             let [x, _, z] = space.voxel(space.local(point));
             area_around([x, z], reach + 1, bounds)
         };
         let area = near.iter().copied().map(around).fold(around(goal), Area::union);
-        Site { excerpt: Excerpt { level, area }, starts, goal }
+        Site { excerpt: Excerpt { level, area }, starts, goal: Goal::at(goal) }
+    }
+
+    /// The voxel columns in a distance of so many cells.
+    fn columns(&self, cells: f64) -> i32 {
+        (cells * self.space.grid.cell() / self.space.scale[0]) as i32
+    }
+
+    /// The level's bounds, if it is no more to bake than the land within reach of a point.
+    fn small_level(&self) -> Option<Area> {
+        let side = 2.0 * f64::from(self.columns(SEARCH_REACH) + 2);
+        bounds(&*self.view.inspect_terrain()).filter(|Area { min, max }| {
+            let [width, depth] = [0, 1].map(|i| f64::from(max[i]) - f64::from(min[i]) + 1.0);
+            width * depth <= side * side
+        })
     }
 }
 
 impl Inquiry<'_> {
     fn run(&mut self) -> Result<Cause> {
         let Question { view, body, start, nearest, goal, space, walker, .. } = self.question;
-        let starts = vec![view.position(*walker, *start)?, view.position(*walker, *nearest)?];
-        let site = self.question.site(starts, *goal, &[], SEARCH_REACH);
+        let [from, end] = [view.position(*walker, *start)?, view.position(*walker, *nearest)?];
+        let (trials, whole) =
+            (trials(body, view.palette(), &space.grid), self.question.small_level());
+        let mut site = self.question.site(vec![from, end], *goal, &[], SEARCH_REACH);
+        site.excerpt.area = whole.unwrap_or(site.excerpt.area);
         let [x, _, z] = space.voxel(space.node(*nearest));
-        if !site.excerpt.area.contains([x, z]) {
-            let text = format!(
-                "There is no route. The body gets no nearer than {SEARCH_REACH} cells, which is too \
-                 far to look for the cause. Try a goal near the end of its way."
-            );
-            return Ok(Cause { text, ..Cause::default() });
-        }
-        if let Some(way) = self.try_body(body, &site)? {
-            return self.blame_fixture(way);
-        }
-        // Where a body with nearly every limit eased finds no way, most trials can be spared.
-        let trials = trials(body, view.palette(), &space.grid);
-        let is_apart = |&(limit, value): &(Limit, f64)| limit == Limit::Height || value == 0.0;
-        let shared = trials.iter().filter(|trial| !is_apart(trial));
-        let ablest =
-            shared.fold(body.clone(), |body, &(it, value)| it.set(&body, value, &space.grid));
-        let ablest_way = self.try_body(&ablest, &site)?.map(|way| way.points());
-        let worthwhile = trials.iter().copied().filter(|it| ablest_way.is_some() || is_apart(it));
-        if let Some(cause) = self.try_limits(worthwhile, &site)? {
+        let is_goal_far = !site.excerpt.area.contains([x, z]);
+        let site = match is_goal_far {
+            true => self.site_towards_goal(end, &trials)?,
+            false => Some(site),
+        };
+        if let Some(cause) = site.map(|site| self.look(&site, &trials)).transpose()?.flatten() {
             return Ok(cause);
         }
-        let Some(points) = ablest_way else {
-            let text = match view.snap(*walker, *goal)? {
-                Some(_) => {
-                    "The goal is walled off: no narrow gap, high step or low ceiling near it leads there."
-                }
-                None => "There is no floor to stand on at the goal.",
-            };
-            return Ok(Cause { text: text.into(), ..Cause::default() });
+        let (reach, ways) =
+            (number(SEARCH_REACH * space.grid.cell()), "no narrow gap, high step or low ceiling");
+        let text = match view.snap(*walker, *goal)? {
+            None => "There is no floor to stand on at the goal.".into(),
+            _ if whole.is_some() => format!("The goal is walled off: {ways} leads there."),
+            _ => format!(
+                "Within {reach} units of the {}, {ways} leads on. The cause may lie farther off.",
+                if is_goal_far { "nearest point" } else { "goal" }
+            ),
         };
+        Ok(Cause { text, ..Cause::default() })
+    }
+
+    /// The land round the `end` of the body's way. Its goal is the real floor nearest to the far
+    /// goal that an abler body reaches, if that is any real gain.
+    fn site_towards_goal(&mut self, end: [f64; 3], trials: &[Easing]) -> Result<Option<Site>> {
+        let Question { view, walker, body, goal, space: PageSpace { grid, .. }, .. } =
+            self.question;
+        let site = self.question.site(vec![end], end, &[], SEARCH_REACH);
+        let site = Site { goal: Goal::closest(*goal), ..site };
+        let near_enough = distance(end, *goal) - BARRIER_MARGIN * grid.cell();
+        for easings in combinations(trials) {
+            let Some(way) = self.try_body(&eased(body, &easings, grid), &site)? else { continue };
+            for point in way.points().into_iter().rev() {
+                if distance(point, *goal) < near_enough
+                    && let Some((floor, false)) = self.floor_at(point)?
+                {
+                    return Ok(Some(Site {
+                        goal: Goal::at(view.position(*walker, floor)?),
+                        ..site
+                    }));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// What keeps the body from a site's goal, unless no body gets there.
+    fn look(&mut self, site: &Site, trials: &[Easing]) -> Result<Option<Cause>> {
+        let Question { body, space: PageSpace { grid, .. }, .. } = self.question;
+        if let Some(way) = self.try_body(body, site)? {
+            return self.blame_fixture(way).map(Some);
+        }
+        let mut found = None;
+        for easings in combinations(trials) {
+            if let Some(way) = self.try_body(&eased(body, &easings, grid), site)? {
+                found = Some((easings, way.points()));
+                break;
+            }
+        }
+        // Where a body with every limit eased finds no way, most trials can be spared.
+        let Some((easings, points)) = found else {
+            return self.try_limits(trials.iter().copied().filter(is_shrinking), site);
+        };
+        if let Some(cause) = self.try_limits(trials.iter().copied(), site)? {
+            return Ok(Some(cause));
+        }
         // No one limit opens the whole way, but one may open its first barrier.
         let barrier = &points[self.barrier(&points)?];
         let site = self.site_of(barrier)?;
-        let cause = self.try_limits(trials.into_iter(), &site)?;
+        match self.try_limits(trials.iter().copied(), &site)? {
+            None => self.blame_several(easings, barrier, &site).map(Some),
+            cause => Ok(cause),
+        }
+    }
+
+    /// Of `easings`, which together pass a barrier, names those that it takes.
+    fn blame_several(
+        &mut self,
+        mut easings: Vec<Easing>,
+        barrier: &[[f64; 3]],
+        site: &Site,
+    ) -> Result<Cause> {
+        let Question { body, space: PageSpace { grid, .. }, .. } = self.question;
+        let mut points = None;
+        for index in (0..easings.len()).rev() {
+            let rest = [&easings[..index], &easings[index + 1..]].concat();
+            if let Some(way) = self.try_body(&eased(body, &rest, grid), site)? {
+                (easings, points) = (rest, Some(way.points()));
+            }
+        }
         let text = "More than one of the body's limits keeps it from passing here.".into();
-        Ok(cause.unwrap_or(Cause { text, barrier: barrier.to_vec(), ..Cause::default() }))
+        match points {
+            Some(points) => self.measure(easings, points),
+            None => Ok(Cause { text, barrier: barrier.to_vec(), ..Cause::default() }),
+        }
     }
 
     fn try_body(&self, body: &Body, site: &Site) -> Result<Option<Way>> {
@@ -139,51 +225,54 @@ impl Inquiry<'_> {
             return Ok(None);
         }
         let body = (body, body.radius() == own.radius());
-        Way::find(&site.excerpt, body, (space.grid, links), &site.starts, site.goal)
+        Way::find(&site.excerpt, body, (space.grid, links), &site.starts, &site.goal)
     }
 
     fn try_limits(
         &mut self,
-        trials: impl Iterator<Item = (Limit, f64)>,
+        trials: impl Iterator<Item = Easing>,
         site: &Site,
     ) -> Result<Option<Cause>> {
         let Question { body, space, .. } = self.question;
-        for (limit, value) in trials {
-            if let Some(way) = self.try_body(&limit.set(body, value, &space.grid), site)? {
-                return self.measure(limit, value, way.points()).map(Some);
+        for trial in trials {
+            if let Some(way) = self.try_body(&eased(body, &[trial], &space.grid), site)? {
+                return self.measure(vec![trial], way.points()).map(Some);
             }
         }
         Ok(None)
     }
 
-    /// Bisects between the body's own value of a limit and one that has passed along `points`.
-    fn measure(
-        &mut self,
-        limit: Limit,
-        mut passing: f64,
-        mut points: Vec<[f64; 3]>,
-    ) -> Result<Cause> {
+    /// Bisects between the body's own value of each limit and one that has passed along `points`.
+    fn measure(&mut self, mut easings: Vec<Easing>, mut points: Vec<[f64; 3]>) -> Result<Cause> {
         let Question { body, space: PageSpace { grid, .. }, .. } = self.question;
         let barrier = self.barrier(&points)?;
         let site = self.site_of(&points[barrier])?;
         if let Some(way) = self.try_body(body, &site)? {
             return self.blame_fixture(way);
         }
-        let (mut failing, resolution) = (limit.of(body), limit.resolution(grid));
-        loop {
-            let value = (failing.midpoint(passing) / resolution).round() * resolution;
-            let value = (value * 1e6).round() / 1e6;
-            if (value - failing) * (passing - value) < 1e-9 {
-                break;
+        for index in 0..easings.len() {
+            let (limit, mut passing) = easings[index];
+            let (mut failing, resolution) = (limit.of(body), limit.resolution(grid));
+            loop {
+                let value = (failing.midpoint(passing) / resolution).round() * resolution;
+                let value = (value * 1e6).round() / 1e6;
+                if (value - failing) * (passing - value) < 1e-9 {
+                    break;
+                }
+                easings[index] = (limit, value);
+                match self.try_body(&eased(body, &easings, grid), &site)? {
+                    Some(way) => (passing, points) = (value, way.points()),
+                    None => failing = value,
+                }
             }
-            match self.try_body(&limit.set(body, value, grid), &site)? {
-                Some(way) => (passing, points) = (value, way.points()),
-                None => failing = value,
-            }
+            easings[index] = (limit, passing);
         }
         let (able, barrier) =
-            (limit.set(body, passing, grid), points[self.barrier(&points)?].to_vec());
-        Ok(Cause { text: limit.blame(body, &able), barrier, obstacle: None, able_body: Some(able) })
+            (eased(body, &easings, grid), points[self.barrier(&points)?].to_vec());
+        easings.sort_by_key(|&(limit, _)| limit as u8);
+        easings.dedup_by_key(|&mut (limit, _)| limit);
+        let text = Vec::from_iter(easings.iter().map(|(limit, _)| limit.blame(body, &able)));
+        Ok(Cause { text: text.join(" "), barrier, able_body: Some(able), ..Cause::default() })
     }
 
     /// Finds what the game has put on a way that the level leaves open to the body itself.
@@ -198,7 +287,7 @@ impl Inquiry<'_> {
             way.world.add_obstacle(obstacle.clone())?;
             if way.world.check_route(Walker::default(), places)?.is_err() {
                 let text = "An obstacle is in the way.".into();
-                return Ok(Cause { text, barrier, obstacle: Some(*id), able_body: None });
+                return Ok(Cause { text, barrier, obstacle: Some(*id), ..Cause::default() });
             }
         }
         let text = match view.check_route(*walker, places)?.map_err(|step| step.fault) {

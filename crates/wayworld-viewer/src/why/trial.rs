@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use wayworld::bake::{BakeSettings, Body};
 use wayworld::graph::{DoorState, Link};
-use wayworld::search::{Outcome, Request, Route, Search};
+use wayworld::search::{Goal, Outcome, Request, Route, Search};
 use wayworld::space::Grid;
 use wayworld::terrain::{Area, Extent, Patch, PatchKey, Terrain, TerrainInfo};
 use wayworld::{Navigator, Result};
@@ -48,7 +48,7 @@ impl Way {
         (body, keeps_cell): (&Body, bool),
         (grid, links): (Grid, &[Link]),
         starts: &[[f64; 3]],
-        goal: [f64; 3],
+        goal: &Goal,
     ) -> Result<Option<Self>> {
         let settings = BakeSettings::default().with_lattice(grid.lattice()).with_body(body.clone());
         let is_finer = settings.grid_for(excerpt.info()).is_ok_and(|own| own.cell() < grid.cell());
@@ -73,9 +73,8 @@ impl Way {
         world.commit()?;
         let (mut search, mut route) = (Search::default(), Route::default());
         for &start in starts {
-            if world.find_route(&Request::new(start, goal), &mut search, &mut route)?
-                == Outcome::Found
-            {
+            let request = Request::new(start, goal.clone());
+            if world.find_route(&request, &mut search, &mut route)? == Outcome::Found {
                 return Ok(Some(Self { world, route }));
             }
         }

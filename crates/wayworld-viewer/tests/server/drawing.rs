@@ -1,12 +1,18 @@
 //! What a page is sent to draw.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
 use serde_json::{Value, json};
-use wayworld::bake::BakeSettings;
-use wayworld::graph::{Door, DoorState, Volume};
+use wayworld::bake::{BakeSettings, Body};
+use wayworld::crowd::Agent;
+use wayworld::graph::{Door, DoorState, Obstacle, Volume};
 use wayworld::search::Walker;
-use wayworld::terrain::{MaterialId, Mesh, MeshSettings, Palette};
+use wayworld::terrain::{Extent, MaterialId, Mesh, MeshSettings, Palette, Patch, PatchKey};
+use wayworld::terrain::{Terrain, TerrainInfo, TileMap, Voxels};
 use wayworld::world::Phase;
-use wayworld::{Edit, World};
+use wayworld::{Edit, Error, ErrorKind, Result, World};
 
 use crate::game::{Game, Socket, overlays, send, world};
 
@@ -99,4 +105,94 @@ fn overlays_see_doors_islands_and_portals() {
     assert!(gates.contains(&[[1, 0, 1].into(), [2, 0, 1].into()]));
     let wide = Volume::new([0; 3], [512, 0, 0]);
     assert!(world.view().inspect_nodes(Walker::default(), wide, &mut nodes).is_err());
+}
+
+#[test]
+fn an_agent_is_sent_with_its_size_and_velocity() {
+    let mut level = Voxels::default();
+    level.fill([0; 3], [39, 0, 6], MaterialId::GROUND).unwrap();
+    let ogre = Body::new("ogre").with_radius(1.2).with_height(3.0);
+    let settings = BakeSettings::default().with_body(ogre);
+    let mut world = World::builder_for(level, &settings).with_all_loaded().build().unwrap();
+    let agent = world.spawn(Agent::at([3, 1, 3]).with_speed(0.5)).unwrap();
+    world.go(agent, [36, 1, 3]).unwrap();
+    (0..40).for_each(|_| world.tick());
+    let (mut game, mut socket) = Game::showing(world);
+    let row = game.wait_until(&mut socket, |fields, arrays| {
+        Some(words(fields.get("agents")?, arrays).first_chunk::<10>()?.map(f32::from_le_bytes))
+    });
+    let [.., radius, height, along_x, along_z] = row;
+    assert_eq!([radius, height], [1.2, 3.0]);
+    assert!((along_x - 0.5).hypot(along_z) < 0.05, "{row:?}");
+}
+
+#[test]
+fn dragging_an_obstacle_searches_no_more_often_than_at_rest() {
+    let mut world = world(&["..........."; 7]);
+    let id = world.add_obstacle(Obstacle::cylinder(0.8, 2.0).at([5.5, 1.0, 0.5])).unwrap();
+    let ((mut game, mut socket), started) = (Game::showing(world), Instant::now());
+    send(&mut socket, json!({ "type": "route", "ends": [[0.5, 0, 3.5], [10.5, 0, 3.5]] }));
+    game.wait_for(&mut socket, "obstacles");
+    let mut routes = 0;
+    for z in [3.5, 0.5].repeat(10) {
+        let to = [5.5, 1.0, z];
+        send(
+            &mut socket,
+            json!({ "type": "move_obstacle", "id": id, "to": to, "is_dragging": true }),
+        );
+        game.wait_until(&mut socket, |fields, _| {
+            routes += u128::from(fields.get("route").is_some());
+            fields.get("obstacles").map(drop)
+        });
+    }
+    // Searches are 200 ms apart at least, however slow the machine.
+    assert!(routes <= 1 + started.elapsed().as_millis() / 200, "{routes}");
+}
+
+/// A level of which one patch can't be read for a while.
+struct Flaky {
+    level: TileMap,
+    is_broken: Arc<AtomicBool>,
+}
+
+impl Terrain for Flaky {
+    fn info(&self) -> &TerrainInfo {
+        self.level.info()
+    }
+
+    fn extent(&self) -> Extent {
+        self.level.extent()
+    }
+
+    fn read(&self, key: PatchKey, patch: &mut Patch) -> Result<()> {
+        match self.is_broken.load(Ordering::Relaxed) && key == PatchKey::containing(200, 0) {
+            true => Err(Error::new(ErrorKind::Io, "the disk is away")),
+            false => self.level.read(key, patch),
+        }
+    }
+}
+
+#[test]
+fn a_block_that_fails_spares_the_others_and_is_read_again() {
+    let (level, is_broken) = (TileMap::from_rows(&[&*".".repeat(300)]).unwrap(), Arc::default());
+    let level = Flaky { level, is_broken: Arc::clone(&is_broken) };
+    let world = World::builder_for(level, &BakeSettings::default()).with_all_loaded().build();
+    is_broken.store(true, Ordering::Relaxed);
+    let (mut game, mut socket) = Game::showing(world.unwrap());
+    let mut look = crate::game::look();
+    look["radius"] = 40.into();
+    send(&mut socket, look);
+    let has_block = |fields: &Value, x: i32| {
+        let mut blocks = fields["blocks"].as_array().into_iter().flatten();
+        blocks.any(|block| block["corner"] == json!([x, 0]))
+    };
+    let (mut is_told, mut has_first) = (false, false);
+    game.wait_until(&mut socket, |fields, _| {
+        assert!(!has_block(fields, 192));
+        is_told |= fields["notices"].to_string().contains("the disk is away");
+        has_first |= has_block(fields, 0);
+        (is_told && has_first && fields["sight"]["loading"] != 0).then_some(())
+    });
+    is_broken.store(false, Ordering::Relaxed);
+    game.wait_until(&mut socket, |fields, _| has_block(fields, 192).then_some(()));
 }

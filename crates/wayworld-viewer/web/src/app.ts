@@ -11,7 +11,7 @@ import { OverlayPanel } from "./panels/overlays";
 import { RouteView } from "./panels/route";
 import { Sight } from "./panels/sight";
 import { Tools } from "./panels/tools";
-import { ACTIONS, type Frame, type Hello, type Send } from "./protocol";
+import { ACTIONS, type AskWhy, type Frame, type Hello, type Send } from "./protocol";
 import { Agents } from "./scene/agents";
 import { Doors } from "./scene/doors";
 import { Links } from "./scene/links";
@@ -54,11 +54,12 @@ export class App {
   });
   private readonly body: BodyPanel = new BodyPanel(this.send, () => {
     this.chooseOverlays();
-    this.route.request();
+    this.route.useChosenBody();
   });
   private readonly overlayPanel = new OverlayPanel(() => this.chooseOverlays());
-  private readonly inspector = new Inspector(this.send, (ends) => this.route.setEnds(ends));
-  private readonly character = new CharacterPanel(this.send, (ends) => this.route.setEnds(ends));
+  private readonly askWhy: AskWhy = (ends, agent) => this.route.setEnds(ends, agent);
+  private readonly inspector = new Inspector(this.send, this.askWhy);
+  private readonly character = new CharacterPanel(this.send, this.askWhy);
   private readonly minimap = new Minimap(this.rig, (to) => this.sight.jump(to));
   private readonly figures = new FiguresPanel();
   private readonly slots = new Slots();

@@ -47,7 +47,7 @@ export type Request =
   | { type: "jump"; to: Flat | null }
   | { type: "overlays"; wanted: Record<Layer, boolean>; body: string }
   | { type: "select"; agent: number | null }
-  | { type: "route"; ends: [Point, Point] | null }
+  | { type: "route"; ends: [Point, Point] | null; agent: number | null }
   | { type: "send"; to: Point; count: number }
   | { type: "add"; at: Point; count: number }
   | { type: "move"; to: Point }
@@ -55,12 +55,15 @@ export type Request =
   | { type: "door"; click: DoorClick; removes: boolean }
   | { type: "use_door"; id: Id; removes: boolean }
   | { type: "add_obstacle"; at: Point }
-  | { type: "move_obstacle"; id: Id; to: Point }
+  | { type: "move_obstacle"; id: Id; to: Point; is_dragging: boolean }
   | { type: "remove_obstacle"; id: Id }
   | { type: "edit"; corners: Corners; material: number }
   | { type: "fell"; id: string }
   | { type: "bake"; body: Body | null }
   | { type: "command"; command: { action: number; payload?: { bool: boolean } } };
+
+/** Asks why an agent has no route between two points. */
+export type AskWhy = (ends: [Point, Point], agent: number | null) => void;
 
 export type Send = (request: Request) => void;
 
@@ -172,6 +175,8 @@ export interface SelectedAgent {
 }
 
 export interface Hero {
+  /** The index of its agent. */
+  agent: number | null;
   status: string;
   /** Where it is and where it was sent, if it couldn't get there. */
   unreached: [Point, Point] | null;
@@ -200,6 +205,7 @@ export interface Line {
 /** Why there is no route. */
 export interface Cause {
   text: string;
+  /** An answer is being sought, and the rest may be that to an earlier question. */
   isPending?: boolean;
   barrier?: Point[];
   door?: Id;
@@ -211,6 +217,8 @@ export interface Cause {
 export interface Route {
   /** The request that it answers. */
   clicks: [Point, Point];
+  /** The index of the agent that it is for, if it is not for the chosen body. */
+  agent?: number | null;
   /** The floors that those stand for. */
   pins?: [Point, Point];
   /** The fast route and the exact one, and the time that each took. */

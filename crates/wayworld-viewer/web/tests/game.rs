@@ -5,6 +5,7 @@ use std::time::Duration;
 use wayworld::bake::{BakeSettings, Body};
 use wayworld::crowd::{Agent, Occupant, Order};
 use wayworld::graph::{Link, LinkKind, Obstacle};
+use wayworld::search::{Profile, Walker};
 use wayworld::terrain::{MaterialId, Voxels};
 use wayworld::{Result, World};
 use wayworld_viewer::{Viewer, ViewerSettings};
@@ -27,6 +28,10 @@ fn main() -> Result<()> {
     world.set_occupant(Occupant::Static(3), Some([12, 1, 13].into()))?;
     let dog = world.spawn(Agent::at([2, 1, 8]))?;
     world.set_occupant_at(PLAYER, [8.5, 1.0, 8.5])?;
+    let large =
+        world.add_profile(&Profile::new(settings.body_named("ogre").expect("it is above")))?;
+    let ogre = world.spawn(Agent::at([3, 1, 13]).with_walker(Walker::new(large)))?;
+    world.go(ogre, [21, 1, 12])?;
     world.tick();
     world.order(dog, Order::Follow(PLAYER, 3.0))?;
 

@@ -18,6 +18,17 @@ test("a game's own occupants, links, obstacles and bodies are shown", async ({ v
   await expect(facts).toContainText("Follow entity 7");
   await page.keyboard.press("Escape");
 
+  // The ogre is stuck, and so red. It is over three times as wide as a scout.
+  const isStuck: Color = (r, g, b) => r > 3 * g && r > 3 * b;
+  await poll(() => viewer.countPixels([4.3, 1.3, 13.7], 2, isStuck)).toBe(4);
+  expect(await viewer.countPixels([5.2, 1.3, 13.7], 2, isStuck)).toBe(0);
+  await viewer.use("Route", [3.5, 2, 13.5]);
+  await expect(facts).toContainText("ogre");
+  await page.locator("#agent-why").click();
+  await expect(page.locator("#why-text")).toContainText("A gap is too narrow");
+  await expect(page.locator("#why-nearest")).toContainText("leads agent 1 to");
+  await page.keyboard.press("Escape");
+
   const isGreen: Color = (r, g, b) => g > 170 && r < 60 && b < 130;
   await poll(() => viewer.countPixels([7, 1, 17], 100, isGreen), "a jump").toBeGreaterThan(20);
   expect(await viewer.countPixels([3.5, 3, 1.5], 40, isYellow), "a ladder").toBeGreaterThan(20);

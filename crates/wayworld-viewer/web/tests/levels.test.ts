@@ -68,6 +68,20 @@ test("a narrow gap and a high step are named, and go with another body or file",
   expect(await viewer.figure("Agents")).toBe(2);
 });
 
+test("the option file still sets what no slider has", async ({ viewer, page }) => {
+  await viewer.show("options.obj", hall(1), "--config", write("body.toml", "radius = 0.3"));
+  const [radius, climb] = [page.getByLabel("Radius"), page.getByLabel("Climb")];
+  await climb.fill("0.75");
+  write("body.toml", "radius = 0.35\nclimb = 0.2");
+  await expect(radius).toHaveValue("0.35");
+  await expect(climb).toHaveValue("0.75");
+  await page.getByLabel("Slope").fill("30");
+  write("body.toml", "radius = 0.32\nclimb = 0.25");
+  await expect(radius).toHaveValue("0.32");
+  await viewer.press("Reset");
+  await expect(climb).toHaveValue("0.25");
+});
+
 test("a Tiled map has its own tiles, and its locked door is named", async ({ viewer, page }) => {
   write("sheet.png", tileSheet());
   await viewer.show("keep.tmx", tiledMap('orientation="orthogonal"', "sheet.png"));

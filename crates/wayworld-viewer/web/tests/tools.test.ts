@@ -93,6 +93,12 @@ test("the hero's panel says what it does, and a fight has a beginning and an end
   ];
   await expect(readiness).toHaveText("Not fighting");
   await expect(target).toBeHidden();
+  // The attack is sent before the pause has disabled its button.
+  await page.evaluate(() =>
+    ["pause", "attack"].forEach((id) => document.getElementById(id)?.click()),
+  );
+  await expect(status).toHaveText("Refused: the world is paused");
+  await viewer.press("Pause");
   await attack.click();
   await expect(readiness).toHaveText("Cooling down");
   await page.keyboard.press("p");
@@ -103,7 +109,7 @@ test("the hero's panel says what it does, and a fight has a beginning and an end
   await poll(() => viewer.meter("Cooldown")).toBe(left - 1);
   await viewer.press("Pause");
   await expect(readiness).toHaveText("Not fighting");
-  await expect(page.locator("#banner")).toBeHidden();
+  await expect(target).toBeHidden();
   await page.getByRole("switch").click();
   await expect(page.getByRole("switch")).toBeChecked();
   await poll(() => viewer.meter("Cooldown")).toBeGreaterThan(0);
@@ -149,6 +155,18 @@ test("agents are added, sent and inspected, and keys leave the Agents field", as
   await viewer.press("Pause");
   const isPath: Color = (r, g, b) => b > r + 60 && b > g + 40;
   await poll(() => viewer.countPixels([7.5, 0, 1], 40, isPath)).toBeGreaterThan(10);
+  const isArrow: Color = (r, g, b) => r < 50 && b < 100 && b > g + 15 && g > r + 8;
+  const arrow = () => viewer.countPixels([12, 0, 2], 240, isArrow);
+  // A paused agent has no velocity, so the hero walks to and fro until its arrow has been seen.
+  await poll(arrow).toBeLessThan(10);
+  await viewer.press("Pause");
+  let laps = 0;
+  const walkingArrow = async () => {
+    if ((await page.locator("#hero-status").textContent()) === "Standing")
+      await viewer.use("Walk", [laps++ % 2 ? 6.5 : 19.5, 0, 0.5]);
+    return arrow();
+  };
+  await poll(walkingArrow).toBeGreaterThan(30);
 });
 
 test("without its server the page claims nothing, and a restart leaves no old route", async ({
@@ -170,6 +188,7 @@ test("without its server the page claims nothing, and a restart leaves no old ro
   for (const name of ["Fell", "Door", "Pause", "Attack"])
     await expect(page.getByRole("button", { name, exact: true })).toBeDisabled();
   await page.mouse.click(...viewer.onScreen([555.5, 0, 0.5]));
+  await expect(page.locator("#route"), "the click begins no other route").toBeVisible();
 
   write(
     "long.txt",

@@ -1,9 +1,10 @@
 //! `wayworld view`.
 
+mod demo;
+mod fight;
 mod sandbox;
 mod source;
 
-use std::collections::BTreeMap;
 use std::net::{IpAddr, Ipv4Addr};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,8 +12,7 @@ use std::thread::{self, Scope, ScopedJoinHandle};
 use std::time::{Duration, Instant};
 
 use clap::{ArgMatches, Args, Command, FromArgMatches, value_parser};
-use wayworld::bake::{BakeSettings, Body};
-use wayworld::graph::DoorId;
+use wayworld::bake::BakeSettings;
 use wayworld::scatter::Recipe;
 use wayworld::search::Profile;
 use wayworld::space::Lattice;
@@ -22,8 +22,9 @@ use wayworld::terrain::{Area, Generator};
 use wayworld::visibility::SightSettings;
 use wayworld::world::WorldBuilder;
 use wayworld::{NavigatorSettings, Result, World};
-use wayworld_viewer::{Viewer, ViewerSettings};
+use wayworld_viewer::{BodyEdit, Viewer, ViewerSettings};
 
+use self::demo::Demo;
 use self::sandbox::Sandbox;
 use self::source::{Baked, Files, Source};
 use super::demo::{Play, SIDE};
@@ -111,7 +112,8 @@ impl View {
                 let (mut world, agents) = (builder.build()?, self.agents.unwrap_or(DEMO_AGENTS));
                 let doorways = generator().doorways(area).collect();
                 let play = Play::new(&mut world, doorways, DEFAULT_SEED, agents)?;
-                (world, Game::Demo(Box::new(play)))
+                let demo = Demo::new(&mut world, play)?;
+                (world, Game::Demo(Box::new(demo)))
             }
         };
         let bench = viewer.workbench();
@@ -134,7 +136,7 @@ impl View {
 }
 
 enum Game {
-    Demo(Box<Play>),
+    Demo(Box<Demo>),
     Sandbox(Sandbox),
 }
 
@@ -142,15 +144,10 @@ impl Game {
     /// Ticks the world, and then gives the game's next orders.
     fn tick(&mut self, world: &mut World, viewer: &mut Viewer) -> Result<()> {
         let was_paused = world.characters().is_paused();
-        let state = |world: &World, door: DoorId| world.door(door).ok().map(|door| door.state());
         match self {
-            Self::Demo(play) => {
-                let doors =
-                    BTreeMap::from_iter(play.doors.iter().map(|&it| (it, state(world, it))));
-                viewer.tick(world);
-                // The demo stops swinging a door once the user has swung it.
-                play.doors.retain(|&door| doors[&door] == state(world, door));
-                if was_paused { Ok(()) } else { play.prepare(world) }
+            Self::Demo(demo) => {
+                demo.tick(world, viewer);
+                if was_paused { Ok(()) } else { demo.prepare(world) }
             }
             Self::Sandbox(sandbox) => {
                 viewer.tick(world);
@@ -164,7 +161,7 @@ impl Game {
 struct Oven<'scope> {
     baking: Option<ScopedJoinHandle<'scope, (Result<Baked>, Files)>>,
     /// What the last bake was of.
-    bodies: Vec<Body>,
+    edits: Vec<BodyEdit>,
     files: Files,
     /// The files at the last check, and the time of that.
     seen: Files,
@@ -174,7 +171,7 @@ struct Oven<'scope> {
 impl<'scope> Oven<'scope> {
     fn new(files: Files) -> Self {
         let (seen, checked_at) = (files.clone(), Instant::now());
-        Self { baking: None, bodies: Vec::new(), files, seen, checked_at }
+        Self { baking: None, edits: Vec::new(), files, seen, checked_at }
     }
 
     /// Starts a bake if one is due, and gives any that has finished.
@@ -188,16 +185,16 @@ impl<'scope> Oven<'scope> {
         let bench = viewer.workbench();
         if let Some(bake) = self.baking.take_if(|bake| bake.is_finished()) {
             let (baked, files) = bake.join().unwrap_or_else(|it| std::panic::resume_unwind(it));
-            (self.files, bench.is_baking) = (files, bench.edited_bodies != self.bodies);
+            (self.files, bench.is_baking) = (files, bench.edits != self.edits);
             return Some(baked);
         }
         let has_new_files = self.baking.is_none() && self.have_files_changed();
-        if has_new_files || self.baking.is_none() && bench.edited_bodies != self.bodies {
-            self.bodies.clone_from(&bench.edited_bodies);
+        if has_new_files || self.baking.is_none() && bench.edits != self.edits {
+            self.edits.clone_from(&bench.edits);
             bench.news = Vec::from_iter(has_new_files.then(|| "Loaded the level again".into()));
-            let (bodies, mut files) = (self.bodies.clone(), self.files.clone());
+            let (edits, mut files) = (self.edits.clone(), self.files.clone());
             self.baking =
-                Some(scope.spawn(move || (source.bake(&bodies, &mut files, console), files)));
+                Some(scope.spawn(move || (source.bake(&edits, &mut files, console), files)));
         }
         bench.is_baking = self.baking.is_some();
         None

@@ -2,16 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use wayworld::bridge::{Command, Source};
-use wayworld::character::{Attack, Character, CharacterChange, CharacterEvent, CharacterId};
-use wayworld::character::{CharacterSettings, Pool, Refusal, Vital, action};
+use wayworld::character::{Attack, Character, CharacterChange, CharacterId, Pool, Vital};
 use wayworld::crowd::Agent;
 use wayworld::graph::Volume;
 use wayworld::search::{InspectedNode, Walker};
 use wayworld::space::{Column, Place, REGION_LAYERS, REGION_SIDE, RegionKey};
 use wayworld::terrain::{Patch, PatchKey};
-use wayworld::world::Event;
 use wayworld::{Result, World};
+
+use super::fight::Fight;
 
 /// Columns of regions that are searched for ground to start on, and how many layers of each.
 const TRIED_COLUMNS: usize = 8;
@@ -19,15 +18,13 @@ const TRIED_LAYERS: usize = 4;
 /// Nodes of an island that are tried for one under the open sky.
 const TRIED_HOMES: usize = 256;
 const ATTACK_COOLDOWN_TICKS: u32 = 60;
-/// A fight is over this long after its last blow.
-const FIGHT_TICKS: u32 = 80;
 
 pub(super) struct Sandbox {
     hero: CharacterId,
     dummy: CharacterId,
     /// The hero counts as one of these, and the dummy doesn't.
     agents: usize,
-    fight_ticks_left: u32,
+    fight: Fight,
 }
 
 impl Sandbox {
@@ -42,11 +39,8 @@ impl Sandbox {
             .with_soft_override(true);
         let (dummy, hero) =
             (world.spawn_character(dummy, None)?, world.spawn_character(hero, None)?);
-        // A hero who stands while the level is looked at is no cause for an alert.
-        let settings = CharacterSettings::default().with_idle_ticks(u32::MAX);
-        world.change_characters(CharacterChange::SetSettings(settings))?;
         world.change_characters(CharacterChange::SetControlled(Some(hero)))?;
-        let sandbox = Self { hero, dummy, agents, fight_ticks_left: 0 };
+        let sandbox = Self { hero, dummy, agents, fight: Fight::new(world, hero, dummy)? };
         sandbox.populate(world).map(|()| sandbox)
     }
 
@@ -70,32 +64,8 @@ impl Sandbox {
         world.set_agent(self.dummy, dummy)
     }
 
-    /// A character counts as fighting for as long as it has a target. So the hero has the dummy for
-    /// one only from an attack until soon after the last.
     pub(super) fn prepare(&mut self, world: &mut World) -> Result<()> {
-        let is_automated = world.characters().get(self.hero)?.is_automated();
-        let (mut has_struck, mut wants_to_strike) = (false, false);
-        for event in world.events() {
-            match event {
-                Event::Character(CharacterEvent::Attacked { .. }) => has_struck = true,
-                Event::Character(CharacterEvent::Refused { reason: Refusal::NoTarget, .. }) => {
-                    wants_to_strike = true;
-                }
-                _ => {}
-            }
-        }
-        self.fight_ticks_left = match has_struck || wants_to_strike || is_automated {
-            true => FIGHT_TICKS,
-            false => self.fight_ticks_left.saturating_sub(1),
-        };
-        let target = (self.fight_ticks_left > 0).then_some(self.dummy);
-        if world.characters().get(self.hero)?.target() != target {
-            world.change_characters(CharacterChange::SetTarget(self.hero, target))?;
-            if wants_to_strike {
-                world.sender(Source::Ui).send(Command::new(action::MANUAL_ATTACK))?;
-            }
-        }
-        Ok(())
+        self.fight.prepare(world)
     }
 }
 

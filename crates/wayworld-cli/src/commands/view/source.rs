@@ -10,7 +10,7 @@ use wayworld::bake::{BakeSettings, Body};
 use wayworld::pack::Pack;
 use wayworld::terrain::Terrain;
 use wayworld_import::tiled::pictures;
-use wayworld_viewer::TileArt;
+use wayworld_viewer::{BodyEdit, TileArt};
 
 use crate::console::Console;
 use crate::files::inputs::extension;
@@ -31,18 +31,18 @@ pub(super) struct Baked {
 }
 
 impl Source<'_> {
-    /// Bakes with the `edited` bodies in place of their namesakes. `files` is brought up to date
+    /// Bakes with the page's `edits` of the bodies. `files` is brought up to date
     /// first, so that a change during the bake counts as a new one.
     pub(super) fn bake(
         &self,
-        edited: &[Body],
+        edits: &[BodyEdit],
         files: &mut Files,
         console: Console,
     ) -> Result<Baked> {
         let plain = |world| Baked { world, tile_art: None, warning: None };
         let bake_again = |terrain: Arc<dyn Terrain>, settings: &BakeSettings| {
             let edit = |own: &Body| {
-                edited.iter().find(|it| it.name() == own.name()).unwrap_or(own).clone()
+                edits.iter().find(|it| it.is_of(own)).map_or(own.clone(), |it| it.apply(own))
             };
             let settings = settings.clone().with_bodies(settings.bodies().iter().map(edit));
             Level { terrain, settings }.bake_temporary(console)
@@ -58,12 +58,12 @@ impl Source<'_> {
         let name = arguments.resolve()?;
         files.add(&name);
         if let Some(mut pack) = name.open_pack()? {
-            if !edited.is_empty() {
+            if !edits.is_empty() {
                 pack = bake_again(Arc::new(pack.clone()), pack.settings())?;
             }
             return Ok(plain(BakedWorld { body: name.options.body_in(pack.settings())?, pack }));
         }
-        let name = WorldName { options: name.options.with_bodies(edited), ..name };
+        let name = WorldName { options: name.options.with_edits(edits), ..name };
         let world = name.open(console)?;
         Ok(match tile_art(&name.name, &world.pack).transpose() {
             Ok(art) => Baked { tile_art: art.map(Arc::new), ..plain(world) },

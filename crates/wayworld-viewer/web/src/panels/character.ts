@@ -1,5 +1,5 @@
 import { Bar, box, button, input, setText } from "../dom";
-import { ACTIONS, type Hero, type Point, type Send } from "../protocol";
+import { ACTIONS, type AskWhy, type Hero, type Send } from "../protocol";
 import type { Slots } from "../slots";
 
 const OWNERS = ["run by the AI", "run by you", "run by a script"];
@@ -32,9 +32,9 @@ export class CharacterPanel {
 
   private hero: Hero | null = null;
 
-  constructor(send: Send, askWhy: (ends: [Point, Point]) => void) {
+  constructor(send: Send, askWhy: AskWhy) {
     button("hero-why").onclick = () => {
-      if (this.hero?.unreached) askWhy(this.hero.unreached);
+      if (this.hero?.unreached) askWhy(this.hero.unreached, this.hero.agent);
     };
     button("attack").onclick = () => send({ type: "command", command: { action: ACTIONS.attack } });
     input("automation").onclick = (event) => {

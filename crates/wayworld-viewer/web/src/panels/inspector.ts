@@ -1,6 +1,6 @@
 import { Group, Vector3 } from "three";
 import { box, button, make, sentence, setText } from "../dom";
-import type { Point, SelectedAgent, Send } from "../protocol";
+import type { AskWhy, SelectedAgent, Send } from "../protocol";
 import type { Picked } from "../scene/agents";
 import { Stroke } from "../scene/lines";
 import { Pin } from "../scene/pin";
@@ -16,13 +16,13 @@ export class Inspector extends Group {
 
   constructor(
     private readonly send: Send,
-    askWhy: (ends: [Point, Point]) => void,
+    askWhy: AskWhy,
   ) {
     super();
     this.add(this.path, ...Object.values(this.pins));
     button("agent-close").onclick = () => this.select(null);
     button("agent-why").onclick = () => {
-      if (this.agent?.goal) askWhy([this.agent.path[0], this.agent.goal]);
+      if (this.agent?.goal) askWhy([this.agent.path[0], this.agent.goal], this.agent.index);
     };
   }
 

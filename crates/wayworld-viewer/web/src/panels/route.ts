@@ -28,6 +28,7 @@ export class RouteView extends Group {
     exact: [new Stroke(0xffffff, 8, 0), new Stroke(0x1f8fff, 5, 2)],
     nearest: [new Stroke(0x141b26, 6, 1), new Stroke(0xffd21e, 3, 3)],
     barrier: [new Stroke(0xffffff, 8, 4), new Stroke(RED, 4, 5)],
+    oldBarrier: [new Stroke(0x8c96a5, 4, 5)],
   };
   private readonly pins = {
     start: new Pin("pin", 0xffffff),
@@ -51,9 +52,10 @@ export class RouteView extends Group {
   greet({ canBake }: Hello) {
     const numbers = address.numbers("route", 6);
     const [a, b, c, d, e, f] = numbers ?? [];
+    const agent = /^\d{1,9}$/.exec(address.get("agent") ?? "");
     this.canBake = canBake;
     // prettier-ignore
-    this.setEnds(numbers ? [[a, b, c], [d, e, f]] : []);
+    this.setEnds(numbers ? [[a, b, c], [d, e, f]] : [], agent && +agent[0]);
   }
 
   /** The first click sets the start, the second the goal, and the third starts again. */
@@ -61,16 +63,18 @@ export class RouteView extends Group {
     this.setEnds(this.ends.length === 1 ? [this.ends[0], point] : [point]);
   }
 
-  setEnds(ends: Point[]) {
-    this.ends = ends.map(([x, y, z]) => [+x.toFixed(2), +y.toFixed(2), +z.toFixed(2)]);
-    address.set("route", ends.length === 2 ? this.ends.join() : null);
-    this.request();
+  useChosenBody() {
+    this.setEnds(this.ends);
   }
 
-  request() {
+  /** With the index of an `agent`, the route is for that and not for the chosen body. */
+  setEnds(ends: Point[], agent: number | null = null) {
+    this.ends = ends.map(([x, y, z]) => [+x.toFixed(2), +y.toFixed(2), +z.toFixed(2)]);
+    address.set("route", ends.length === 2 ? this.ends.join() : null);
+    address.set("agent", agent?.toString() ?? null);
     this.draw({ micros: [] });
     const [start, goal] = this.ends;
-    this.send({ type: "route", ends: this.ends.length === 2 ? [start, goal] : null });
+    this.send({ type: "route", ends: this.ends.length === 2 ? [start, goal] : null, agent });
   }
 
   show(route: Route) {
@@ -83,7 +87,9 @@ export class RouteView extends Group {
     const culprit = this.culprit();
     const [middle, { x, z }] = [floorOf(culprit), culprit.getSize(new Vector3())];
     const radius = Math.hypot(x, z) / 2 + 0.02 * camera.position.distanceTo(middle);
-    this.stroke("barrier", culprit.isEmpty() ? [] : ring(middle, radius));
+    const points = culprit.isEmpty() ? [] : ring(middle, radius);
+    this.stroke("barrier", this.cause?.isPending ? [] : points);
+    this.stroke("oldBarrier", this.cause?.isPending ? points : []);
     button("why-show").hidden = culprit.isEmpty();
   }
 
@@ -94,7 +100,8 @@ export class RouteView extends Group {
     return new Box3().setFromArray(barrier.flat());
   }
 
-  private draw({ pins, lines = [], micros, cause, nearest, shortBy }: Omit<Route, "clicks">) {
+  private draw(route: Omit<Route, "clicks">) {
+    const { pins, lines = [], micros, cause, nearest, shortBy, agent = null } = route;
     const [ends, way] = [pins ?? this.ends, nearest?.points ?? []];
     const spots = { start: ends.at(0), goal: ends.at(1), nearest: way.slice(-3) };
     for (const name of ["start", "goal", "nearest"] as const) {
@@ -113,7 +120,8 @@ export class RouteView extends Group {
     box("why").hidden = !cause;
     box("why").ariaBusy = String(cause?.isPending ?? false);
     setText(box("why-text"), sentence(cause?.text ?? ""));
-    const rest = `The yellow line leads to the nearest point, ${shortBy ?? ""} units from the goal.`;
+    const whom = agent === null ? "" : ` agent ${agent}`;
+    const rest = `The yellow line leads${whom} to the nearest point, ${shortBy ?? ""} units from the goal.`;
     setText(box("why-nearest"), way.length > 0 ? rest : "");
     button("why-try").hidden = !cause?.ableBody || !this.canBake;
   }

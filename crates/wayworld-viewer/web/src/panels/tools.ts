@@ -143,6 +143,8 @@ export class Tools {
     ];
     const plane = new Plane(new Vector3(0, 1, 0), -found.point.y);
     let ground = terrain.heightAt(position, 0);
+    const report = (is_dragging: boolean) =>
+      this.sendSoon({ type: "move_obstacle", id, to: position.toArray(), is_dragging });
     return {
       move: (moved) => {
         const point = this.ray(moved).ray.intersectPlane(plane, new Vector3());
@@ -155,10 +157,13 @@ export class Tools {
           position.y += next - ground;
           ground = next;
         }
-        this.sendSoon({ type: "move_obstacle", id, to: position.toArray() });
+        report(true);
         stage.isStale = true;
       },
-      end: () => (obstacles.dragged = null),
+      end: () => {
+        if (obstacles.dragged) report(false);
+        obstacles.dragged = null;
+      },
     };
   }
 
