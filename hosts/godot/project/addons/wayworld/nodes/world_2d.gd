@@ -18,7 +18,7 @@ extends Node2D
 ## - The group [code]wayworld_blocked[/code] makes walls of its tiles.[br]
 ## - The metadata [code]wayworld_cost[/code], from 0.125 to 250, multiplies the cost of walking on
 ## it. The last layer with a tile in a cell sets its cost.[br][br]
-## Distances and speeds are in pixels along a row of tiles.
+## Distances are in pixels along a row of tiles.
 ## Agents, doors and the other nodes join the world above them, or else the first in their
 ## viewport. All points are global, and the level moves with this node. A call that fails shows an
 ## error and gives an empty result.
