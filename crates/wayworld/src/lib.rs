@@ -51,8 +51,8 @@ pub mod visibility;
 pub mod world;
 
 pub use base::error::{Error, ErrorKind, Result};
-#[cfg(feature = "threads")]
 pub use base::id::Id;
+#[cfg(feature = "threads")]
 pub use base::parallel::Workers;
 pub use base::space;
 #[cfg(feature = "bridge")]

@@ -1,5 +1,6 @@
 //! The options of one command, and the settings that they give for a level.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use wayworld::Result;
@@ -7,7 +8,6 @@ use wayworld::bake::{BakeSettings, Body, BodyId};
 use wayworld::pack::Pack;
 use wayworld::terrain::{MeshSettings, TerrainInfo};
 use wayworld_import::ImportOptions;
-use wayworld_viewer::BodyEdit;
 
 use super::format::LevelFormat;
 use super::import::ImportSetting;
@@ -41,19 +41,17 @@ impl Options {
         Self { refuses_ignored: false, ..self }
     }
 
-    /// The same options, followed by those that the viewer's sliders have set.
-    pub(crate) fn with_edits(mut self, edits: &[BodyEdit]) -> Self {
-        for BodyEdit { body, fields: edited } in edits {
-            let fields = BodyField::ALL.map(|field| Setting::BodyField(field, field.get(body)));
-            let switches = BodySwitch::ALL.map(|it| Setting::BodySwitch(it, it.get(body)));
-            let is_edited = |setting: &Setting| edited.contains(&setting.name().replace(' ', "_"));
-            let settings = fields.into_iter().chain(switches).filter(is_edited);
-            self.entries.extend(settings.map(|setting| SourcedSetting {
-                setting,
-                scope: BodyScope::Named(body.name().into()),
-                origin: "the sliders".into(),
-            }));
-        }
+    /// The same options, followed by these fields of a body, which the viewer's sliders have set.
+    pub(crate) fn with_edit(mut self, body: &Body, edited: &BTreeSet<String>) -> Self {
+        let fields = BodyField::ALL.map(|field| Setting::BodyField(field, field.get(body)));
+        let switches = BodySwitch::ALL.map(|it| Setting::BodySwitch(it, it.get(body)));
+        let is_edited = |setting: &Setting| edited.contains(&setting.name().replace(' ', "_"));
+        let settings = fields.into_iter().chain(switches).filter(is_edited);
+        self.entries.extend(settings.map(|setting| SourcedSetting {
+            setting,
+            scope: BodyScope::Named(body.name().into()),
+            origin: "the sliders".into(),
+        }));
         self
     }
 

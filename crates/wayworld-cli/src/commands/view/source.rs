@@ -63,7 +63,9 @@ impl Source<'_> {
             }
             return Ok(plain(BakedWorld { body: name.options.body_in(pack.settings())?, pack }));
         }
-        let name = WorldName { options: name.options.with_edits(edits), ..name };
+        let options =
+            edits.iter().fold(name.options, |all, edit| all.with_edit(&edit.body, &edit.fields));
+        let name = WorldName { options, ..name };
         let world = name.open(console)?;
         Ok(match tile_art(&name.name, &world.pack).transpose() {
             Ok(art) => Baked { tile_art: art.map(Arc::new), ..plain(world) },

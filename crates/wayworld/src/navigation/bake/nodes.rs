@@ -67,7 +67,7 @@ impl Nodes {
         let mut nodes = Self::with_steps(solids, layout, fit, window, memory)?;
         let overlay = layout.has_overlay().then(|| Overlay::new(layout));
         let base = |column| overlay.as_ref().map_or(column, |it| it.square_under(column));
-        nodes.stairs = solids.stairs.ways_down(&nodes.open, base);
+        nodes.stairs = nodes.open.ways_down(&solids.stairs, base);
         if fit.has_links() {
             let (Self { open, rooms, passing, .. }, water) = (&nodes, matter.water.as_ref());
             let site = Site { layout, fit, open, rooms, passing, solids, water, overlay };

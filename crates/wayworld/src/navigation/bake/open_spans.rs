@@ -11,7 +11,9 @@ use super::Window;
 use super::body::{Fit, Width};
 use super::panels::Panels;
 use super::solids::Solids;
+use super::stairs::Stairs;
 use crate::Result;
+use crate::base::space::hash::FastMap;
 use crate::base::space::{Column, Direction, Lattice, SHORT_DIRECTIONS};
 use crate::level::terrain::{MemoryGuard, TerrainKind};
 
@@ -62,11 +64,62 @@ impl OpenSpans {
         open.find_short_steps();
         if lattice == Lattice::Square {
             if fit.width != Width::Wide {
-                solids.stairs.add_steps(&mut open);
+                open.step_over(&solids.stairs);
             }
             open.stop_at(&solids.panels);
         }
         Ok(open)
+    }
+
+    /// Adds the steps that only a stair's tread puts within the body's reach, on the base grid.
+    fn step_over(&mut self, stairs: &Stairs) {
+        let (fit, ways) = (self.fit, Vec::from_iter(self.short_directions()));
+        let tops = stairs.columns().flat_map(|own| self.column(own).map(move |span| (own, span)));
+        for (column, high) in Vec::from_iter(tops) {
+            for &way in &ways {
+                let (beside, top) = (self.lattice.neighbor(column, way), self.spans[high].floor);
+                let tread = stairs.tread(column, top, beside);
+                let Some(tread) = tread.filter(|tread| top - tread <= fit.stair) else { continue };
+                let foot = self.column(beside).find(|&low| {
+                    (tread - fit.climb..top).contains(&self.spans[low].floor)
+                        && self.spans[low].ceiling >= top + fit.height
+                });
+                let Some(low) = foot else { continue };
+                self.set_step(low, self.lattice.opposite(way), Some(high));
+                if (top - tread).max(tread - self.spans[low].floor) <= fit.drop {
+                    self.set_step(high, way, Some(low));
+                }
+            }
+        }
+    }
+
+    /// For each open span on top of a stair, the short directions in which the body walks between
+    /// it and a lower floor, with no jump. `base` gives the base grid's column under one of these.
+    pub(super) fn ways_down(
+        &self,
+        stairs: &Stairs,
+        base: impl Fn(Column) -> Column,
+    ) -> FastMap<usize, u16> {
+        let mut found = FastMap::default();
+        if stairs.columns().next().is_none() {
+            return found;
+        }
+        self.each(|column, high| {
+            let (own, top) = (base(column), self.spans[high].floor);
+            let is_walked = |&way: &Direction| {
+                let beside = self.lattice.neighbor(column, way);
+                let Some(tread) = stairs.tread(own, top, base(beside)) else { return false };
+                self.column(beside).any(|low| {
+                    self.short_step(low, self.lattice.opposite(way)) == Some(high)
+                        && (top - tread).max(tread - self.spans[low].floor) <= self.fit.step_up
+                })
+            };
+            if stairs.has_column(own) {
+                let ways: u16 = self.short_directions().filter(is_walked).map(Direction::bit).sum();
+                found.extend((ways != 0).then_some((high, ways)));
+            }
+        });
+        found
     }
 
     /// `fill` appends the open spans of each column in turn, from the top down.
