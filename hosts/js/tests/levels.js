@@ -133,7 +133,11 @@ test("a pick has its bounds and properties", () => {
 test("a body takes the sizes that it isn't given from the level's own", () => {
   const level = Level.mesh({});
   level.addTriangles([0, 0, 0, 0, 0, 6, 6, 0, 6, 6, 0, 0], [0, 1, 2, 0, 2, 3], Materials.ground);
-  level.addTriangles([6, 0.8, 0, 6, 0.8, 6, 9, 0.8, 6, 9, 0.8, 0], [0, 1, 2, 0, 2, 3], Materials.ground);
+  level.addTriangles(
+    [6, 0.8, 0, 6, 0.8, 6, 9, 0.8, 6, 9, 0.8, 0],
+    [0, 1, 2, 0, 2, 3],
+    Materials.ground,
+  );
   const outcomes = [{ swim: true }, { climb: 1 }].map((body) => {
     const builder = new Builder(level, { allLoaded: true });
     builder.addBody("scout", body);
