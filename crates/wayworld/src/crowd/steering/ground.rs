@@ -20,7 +20,7 @@ pub(super) const START_SECONDS: f64 = 0.35;
 const DEFAULT_TURN_RATE: f64 = 3.0 * std::f64::consts::PI;
 /// What a narrow body keeps from the side of a cell, in cells.
 const SQUARE_INSET_CELLS: f32 = 0.3;
-const HEX_INSET_CELLS: f32 = 0.1;
+const HEX_INSET_CELLS: f32 = 0.25;
 /// The steps by which a disc may catch up with a position that the game has written.
 const MAX_CATCH_UP_STEPS: usize = 32;
 /// A step up or a drop is smoothed over about this time.

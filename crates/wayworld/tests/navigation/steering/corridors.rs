@@ -1,7 +1,7 @@
 //! Discs that fit in a cell, in passages one cell wide.
 
 use wayworld::crowd::{Agent, Crowd, CrowdSettings, Movement, Status};
-use wayworld::{Navigator, bake::BakeSettings, terrain::TileMap};
+use wayworld::{Navigator, bake::BakeSettings, bake::Body, terrain::TileMap};
 
 use crate::bodies::scene::LATTICES;
 
@@ -26,6 +26,37 @@ fn they_enter_a_corridor_without_a_jam() {
                 (0..ticks).for_each(|_| crowd.tick(&mut world).unwrap());
                 let have_arrived = crowd.agents().all(|agent| agent.status() == Status::Idle);
                 assert!(have_arrived, "{count} at {speed} on {lattice}");
+            }
+        }
+    }
+}
+
+#[test]
+fn they_cut_no_corner_of_a_winding_corridor() {
+    let mazes = [
+        [".....", "####.", ".....", ".####", "....."],
+        [".#...", ".#.#.", ".#.#.", ".#.#.", "...#."],
+    ];
+    for (lattice, rows) in LATTICES.into_iter().flat_map(|it| mazes.map(|rows| (it, rows))) {
+        let settings = BakeSettings::default().with_lattice(lattice);
+        let settings = settings.with_body(Body::new("sprite").with_radius(0.4));
+        let mut world = Navigator::bake(TileMap::from_rows(&rows).unwrap(), &settings).unwrap();
+        for (from, to) in [([0, 0, 0], [4, 0, 4]), ([4, 0, 4], [0, 0, 0])] {
+            for speed in [1.0, 2.0, 4.0, 6.0] {
+                let mut crowd = Crowd::new(&world, CrowdSettings::default());
+                let agent = Agent::at(from).with_movement(Movement::Steering).with_speed(speed);
+                let id = crowd.spawn(&world, agent).unwrap();
+                crowd.go(&world, id, to).unwrap();
+                for _ in 0..(800.0 / speed) as u32 {
+                    crowd.tick(&mut world).unwrap();
+                    for fraction in [0.33, 0.66, 1.0] {
+                        let position = crowd.agent(id).unwrap().pose(fraction).position;
+                        let place = world.grid().place_at(position).unwrap();
+                        let tile = rows[place.z as usize].as_bytes()[place.x as usize];
+                        assert_eq!(tile, b'.', "{position:?} at {speed} on {lattice}");
+                    }
+                }
+                assert_eq!(crowd.agent(id).unwrap().place(), to.into());
             }
         }
     }
