@@ -9,7 +9,7 @@ test("the demo world starts on the ground, with a crowd, props and a boss fight"
   await viewer.serve("--agents", "2000");
   await page.goto(`${viewer.url}?plain&reach=4`);
   await viewer.open("Demo world");
-  expect(await viewer.figure("Agents")).toBe(2001); // With the troll.
+  await poll(() => viewer.figure("Agents")).toBe(2001); // With the troll.
   await poll(() => viewer.figure("Moving / stuck")).toBeGreaterThan(1000);
   // Alerts of a boss and of a long fight both last for as long as the hero has a target.
   const banner = page.locator("#banner");

@@ -7,7 +7,7 @@ test("a game's own occupants, links, obstacles and bodies are shown", async ({ v
   await viewer.look([12, 1, 10], 0, 60, 46);
   const facts = page.locator("#agent-facts");
   await poll(() => viewer.countPixels([8.5, 1.7, 8.5], 16, isPurple)).toBeGreaterThan(30);
-  expect(await viewer.countPixels([12.5, 1.5, 13.5], 16, isPurple)).toBeGreaterThan(30);
+  await poll(() => viewer.countPixels([12.5, 1.5, 13.5], 16, isPurple)).toBeGreaterThan(30);
   await viewer.use("Route", [8.5, 2, 8.5]);
   await expect(page.locator("#agent-name")).toHaveText("Entity 7");
   // The dog has come to rest somewhere between its start and the player.

@@ -47,7 +47,7 @@ test("a narrow gap and a high step are named, and go with another body or file",
     /^A gap is too narrow. It takes a radius of 0.2\d?, and the body's is 0.3.$/,
   );
   await poll(() => viewer.countPixels(metres(20, 0, 3), 50, isRed)).toBeGreaterThan(50);
-  expect(await viewer.countPixels(metres(15, 0, 3), 60, isYellow)).toBeGreaterThan(50);
+  await poll(() => viewer.countPixels(metres(15, 0, 3), 60, isYellow)).toBeGreaterThan(50);
   await viewer.press("Try it");
   await poll(() => viewer.routeCost("exact")).toBeGreaterThan(0);
   await viewer.press("Reset");
@@ -65,7 +65,7 @@ test("a narrow gap and a high step are named, and go with another body or file",
   );
   await page.getByLabel("Climb").fill("0.75");
   await poll(() => viewer.routeCost("exact")).toBeGreaterThan(0);
-  expect(await viewer.figure("Agents")).toBe(2);
+  await poll(() => viewer.figure("Agents")).toBe(2);
 });
 
 test("the option file still sets what no slider has", async ({ viewer, page }) => {
@@ -88,8 +88,8 @@ test("a Tiled map has its own tiles, and its locked door is named", async ({ vie
   const isBlue: Color = (r, g, b) => b > 150 && r + g < 60;
   const isPureRed: Color = (r, g, b) => r > 150 && g + b < 60;
   await poll(() => viewer.countPixels([1.25, 0, 1.3], 4, isPureRed)).toBe(16);
-  expect(await viewer.countPixels([1.75, 0, 1.3], 4, isBlue)).toBe(16);
-  expect(await viewer.countPixels([1.25, 0, 3.5], 4, isBlue)).toBe(16);
+  await poll(() => viewer.countPixels([1.75, 0, 1.3], 4, isBlue)).toBe(16);
+  await poll(() => viewer.countPixels([1.25, 0, 3.5], 4, isBlue)).toBe(16);
 
   await viewer.use("Route", [0.5, 0, 4.5], [7.5, 0, 2.5]);
   const text = "The door “<b id=bold>Gate” is locked, and needs the key “brass”.";
@@ -107,7 +107,7 @@ test("a hex map is drawn on hexagons, with a colour for a tile that has no image
   const row = Math.sqrt(3) / 2;
   // The first row's north side is a zigzag.
   await poll(() => viewer.countPixels([0.5, 0, 0.03], 2, isSky)).toBe(0);
-  expect(await viewer.countPixels([1, 0, 0.03], 2, isSky)).toBe(4);
+  await poll(() => viewer.countPixels([1, 0, 0.03], 2, isSky)).toBe(4);
   const colors = new Set<number>();
   for (const tile of [
     [2, 0, 1.5 * row],

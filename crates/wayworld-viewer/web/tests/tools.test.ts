@@ -104,7 +104,7 @@ test("the hero's panel says what it does, and a fight has a beginning and an end
   await page.keyboard.press("p");
   await expect(page.locator("#pause")).toHaveAttribute("aria-pressed", "true");
   const left = await viewer.meter("Cooldown");
-  expect(await viewer.meter("Target")).toBeLessThan(400);
+  await poll(() => viewer.meter("Target")).toBeLessThan(400);
   await viewer.press("Step");
   await poll(() => viewer.meter("Cooldown")).toBe(left - 1);
   await viewer.press("Pause");

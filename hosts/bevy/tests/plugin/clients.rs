@@ -93,7 +93,7 @@ fn a_door_of_a_scene_that_both_spawn_is_one_door() {
 #[test]
 fn the_rest_of_the_servers_land_gets_entities() {
     let mut pair = Pair::new(ROOMS);
-    let link = NavLink(Link::new(LinkKind::Jump, [0, 0, 2], [6, 0, 2]));
+    let link = NavLink(Link::new(LinkKind::Jump, [0, 0, 2], [6, 0, 2]).with_cost(6.0));
     let (block, paint) = (NavBlock(Block::node([6, 0, 0])), NavPaint::new(GAP, 2.0));
     let cart = NavObstacle(Obstacle::cuboid([0.5, 4.0, 0.5]));
     let all = pair.server.add((link, block, paint, cart, at(5, 1)));

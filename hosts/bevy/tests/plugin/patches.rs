@@ -99,7 +99,7 @@ fn entities_follow_the_doors_links_and_keys_of_the_level() {
 
 #[test]
 fn components_follow_a_floor_that_has_risen() {
-    let jump = |y| NavLink(Link::new(LinkKind::Jump, [1, y, 3], [9, y, 3]));
+    let jump = |y| NavLink(Link::new(LinkKind::Jump, [1, y, 3], [9, y, 3]).with_cost(8.0));
     let block = |y| NavBlock(Block::node([5, y, 2]));
     let mut game = Game::new(yard(0, TerrainInfo::default()));
     let land = game.add((SaveKey::new("land"), jump(0), block(0), NavPaint::new([6, 0, 2], 2.0)));
