@@ -32,7 +32,7 @@ test("doors, blocks, links and paint change routes, until they are taken away", 
   const block = world.block({ kind: "edge", place: [3, 0, 2], direction: 0 });
   assert.deepEqual([route().outcome, world.reach(across).door], ["unreachable", door]);
   const link = world.addLink({ from: [1, 0, 0], to: [5, 0, 0] });
-  assert.deepEqual([route().cost, route().usages[0].link], [3, link]);
+  assert.deepEqual([route().cost, route().usages[0].link], [1 + 2 * 4 + 1, link]);
   world.removeLink(link);
   world.unblock(block);
   const paint = world.paint(only([3, 0, 2]), 5);
