@@ -3,15 +3,16 @@
 use std::sync::LazyLock;
 
 use fastrand::Rng;
+use wayworld::bake::BodyId;
 use wayworld::bridge::{Command, Source};
 use wayworld::character::{Character, CharacterChange, Pool, Vital, action};
 use wayworld::collection::Transform;
-use wayworld::crowd::{Agent, CrowdSettings, Occupant, Order};
-use wayworld::graph::{Block, Door, DoorState, Keys, Link, LinkKind, Volume};
+use wayworld::crowd::{Agent, CrowdSettings, Formation, GroupOrder, Movement, Occupant, Order};
+use wayworld::graph::{Block, Door, DoorState, Keys, Link, LinkKind, Obstacle, Volume};
 use wayworld::scatter::Recipe;
 use wayworld::search::{Goal, Profile, Walker};
 use wayworld::space::Place;
-use wayworld::terrain::{Area, MaterialId};
+use wayworld::terrain::{Area, MaterialId, Part};
 use wayworld::visibility::Camera;
 use wayworld::world::{Watch, WorldBuilder};
 use wayworld::{Edit, Result, World};
@@ -21,7 +22,7 @@ use crate::packs;
 /// Each bit of a variant is a choice: the lattice, streaming and props.
 pub const VARIANTS: [u8; 4] = [0, 3, 5, 6];
 /// The kinds of call that [`call`] makes.
-pub const CALLS: u64 = 32;
+pub const CALLS: u64 = 44;
 
 pub static RECIPE: LazyLock<Recipe> = LazyLock::new(|| {
     let text = r#"
@@ -48,6 +49,10 @@ pub fn populate(world: &mut World) -> Result<()> {
     for (x, z) in [(-4, -3), (-4, 0), (-3, -4), (3, 1), (3, -4)] {
         let agent = world.spawn(Agent::at([x, 1, z]).with_speed(12.0))?;
         world.go(agent, [-4, 1, if z < 0 { 3 } else { -4 }])?;
+    }
+    for x in [0.3, 1.6] {
+        let disc = world.spawn(Agent::at([x, 1.0, 4.5]).with_movement(Movement::Steering))?;
+        world.go(disc, [-x, 1.0, -4.2])?;
     }
     let aside = world.view().grid().lattice().directions().next().unwrap();
     world.block(Block::edge([0, 1, -4], aside))?;
@@ -131,6 +136,31 @@ pub fn call(world: &mut World, turn: u64) -> Option<Result<()>> {
         28 => world.set_watch(watcher?, Watch::Ground([near.x, near.z])),
         29 => world.change_characters(CharacterChange::SetAutomation(character?, true)).map(drop),
         30 => world.go(agent?, Goal::closest([near.x, 9, near.z])),
-        _ => world.unwatch(watcher?),
+        31 => world.unwatch(watcher?),
+        32 => world.add_obstacle(Obstacle::cylinder(0.6, 2.0).at(position)).map(drop),
+        33 => {
+            let corners = [[0.0, 0.0, 0.0], [0.0, 0.0, 2.0], [2.0, 0.5, 0.0], [0.5, 1.0, 0.5]];
+            world.add_obstacle(Obstacle::convex(corners).with_walkable(true).at(position)).map(drop)
+        }
+        34 => {
+            let deck = [[0.0, 0.0, 0.0], [0.0, 0.0, 2.0], [2.0, 0.0, 0.0]];
+            world.add_part(Part::mesh(deck, [[0, 1, 2]]).ok()?.at([2.0, 7.0, 2.0])).map(drop)
+        }
+        35 => {
+            let order = GroupOrder::to(position).with_formation(Formation::Wedge);
+            world.order_group(&agents, order.with_keeping_together(true))
+        }
+        36 => world.move_obstacle(live.obstacles().next()?.0, position),
+        37 => {
+            let ogre = world.add_profile(&Profile::new(BodyId::from_index(1))).ok()?;
+            let ogre = Agent::at([-3.5, 1.0, 3.5]).with_walker(Walker::new(ogre));
+            world.spawn(ogre).and_then(|ogre| world.go(ogre, Goal::within_reach(position, 3.0)))
+        }
+        38 => world.order(*agents.last()?, Order::Move([1.0, 0.0, 0.5])),
+        39 => world.set_occupant_at(Occupant::Entity(8), position),
+        40 => world.go(agent?, Goal::in_sight(position, 4.0)),
+        41 => world.order(agent?, Order::WalkThrough(vec![[-3.5, 1.0, 3.5], position])),
+        42 => world.move_part(live.parts().next()?.0, [1.0, 7.0, 2.0]),
+        _ => world.go(agent?, Goal::beside(volume)),
     })
 }

@@ -9,6 +9,7 @@ pub mod manifest;
 pub mod messages;
 pub mod obj;
 pub mod pack_files;
+pub mod pack_nodes;
 pub mod recording;
 pub mod rules;
 pub mod save;

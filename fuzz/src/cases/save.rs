@@ -12,7 +12,7 @@ pub fn examples() -> Vec<Example> {
         let mut world = game::builder(variant).build().unwrap();
         game::populate(&mut world).unwrap();
         for turn in 0..game::CALLS {
-            if [0, 3, 9, 16, 22, 31].contains(&turn) {
+            if [0, 3, 9, 16, 22, 31, 36, 39, 43].contains(&turn) {
                 examples.push((variant, json_of(world.save().unwrap().to_bytes())));
             }
             game::play(&mut world, turn);

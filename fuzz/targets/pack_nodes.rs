@@ -1,0 +1,2 @@
+#![no_main]
+wayworld_fuzz::target!(pack_nodes);
