@@ -37,7 +37,7 @@ fn main() -> Result<()> {
     let level = wayworld_import::open("samples/valley.png", &options)?;
     let bodies = SQUADS.map(|squad| Body::human(squad.name).with_radius(squad.radius));
     let settings = BakeSettings::default().with_bodies(bodies);
-    let mut world = World::builder_for(level, &settings).with_all_loaded().build()?;
+    let mut world = World::builder_for(level, &settings).build()?;
 
     let mut crossings = Vec::new();
     for Squad { name, radius, speed, turn_rate, count, z } in SQUADS {

@@ -21,8 +21,7 @@ const TOUR: [[f64; 2]; 7] =
 
 fn main() -> Result<()> {
     let level = wayworld_import::open("samples/house.glb", &Default::default())?;
-    let mut world =
-        World::builder_for(level, &BakeSettings::default()).with_all_loaded().build()?;
+    let mut world = World::builder_for(level, &BakeSettings::default()).build()?;
     let seconds = 1.0 / f64::from(world.ticks_per_second());
 
     // A high acceleration makes the player answer the stick at once.

@@ -6,8 +6,7 @@ use wayworld::{World, bake::BakeSettings, world::Event};
 
 fn main() -> wayworld::Result<()> {
     let level = wayworld_import::open("samples/house.glb", &Default::default())?;
-    let mut world =
-        World::builder_for(level, &BakeSettings::default()).with_all_loaded().build()?;
+    let mut world = World::builder_for(level, &BakeSettings::default()).build()?;
 
     let brass = world.key_named("brass").expect("a door's name has this key");
     let guard = world.spawn(Agent::at([8.0, 0.0, -7.0]).with_keys(brass))?;

@@ -5,7 +5,7 @@ use wayworld::crowd::{Agent, Status};
 
 fn main() -> wayworld::Result<()> {
     let level = wayworld_import::open("samples/house.glb", &Default::default())?;
-    let mut world = World::builder_for(level, &Default::default()).with_all_loaded().build()?;
+    let mut world = World::builder_for(level, &Default::default()).build()?;
     let guest = world.spawn(Agent::at([3.6, 0.0, 4.0]))?; // In metres, with Y up.
     let cook = world.spawn(Agent::at([9.0, 0.0, -2.0]))?;
     world.go(guest, [4.8, 2.8, -6.8])?; // Upstairs.

@@ -60,7 +60,7 @@ pub use interface::{bridge, character};
 pub use level::edit::Edit;
 pub use level::{store, terrain};
 pub use navigation::navigator::{
-    Estimate, LiveChange, LiveState, Mirror, Navigator, NavigatorSettings, NodeInfo, PinnedView,
+    Estimate, LiveChange, LiveState, Mirror, Navigator, NavigatorSettings, PinnedView,
 };
 pub use navigation::trip::Trip;
 pub use navigation::{bake, graph, pack, pipeline, search};

@@ -5,8 +5,9 @@ use std::path::Path;
 
 use wayworld::bake::BodyId;
 use wayworld::graph::Volume;
+use wayworld::search::NodeInfo;
 use wayworld::space::{Grid, Lattice, Layers, RegionKey};
-use wayworld::{Error, ErrorKind, Navigator, NodeInfo, Result};
+use wayworld::{Error, ErrorKind, Navigator, Result};
 
 use crate::glb::{Glb, GlbMesh};
 

@@ -170,7 +170,7 @@ fn the_games_types_judge_a_files_entries() {
     assert_refused(open("types = [{ name = 'tree', parent = 'actor' }]"), &["line 1", "already"]);
 }
 
-/// Those files are of the first release: never change them. `WAYWORLD_FREEZE` names a new folder.
+/// Those files are of past releases: never change them. `WAYWORLD_FREEZE` names a new folder.
 #[test]
 fn a_frozen_file_and_its_stored_recipe_still_mean_the_same() {
     if let Some(folder) = std::env::var_os("WAYWORLD_FREEZE").map(std::path::PathBuf::from) {
@@ -179,11 +179,13 @@ fn a_frozen_file_and_its_stored_recipe_still_mean_the_same() {
         std::fs::write(folder.join("collections.toml"), text).unwrap();
         std::fs::write(folder.join("collections.json"), recipe).unwrap();
     }
-    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../api/frozen/1/collections");
-    let read = |ending| std::fs::read_to_string(format!("{folder}.{ending}")).unwrap();
-    let stored: Recipe = serde_json::from_str(&read("json")).unwrap();
-    let parsed = parse_toml(&read("toml"), "collections.toml").unwrap().recipe;
-    assert_eq!(serde_json::to_value(parsed).unwrap(), serde_json::to_value(stored).unwrap());
+    for version in [1, 2] {
+        let stem = format!("{}/../../api/frozen/{version}/collections", env!("CARGO_MANIFEST_DIR"));
+        let read = |ending| std::fs::read_to_string(format!("{stem}.{ending}")).unwrap();
+        let stored: Recipe = serde_json::from_str(&read("json")).unwrap();
+        let parsed = parse_toml(&read("toml"), "collections.toml").unwrap().recipe;
+        assert_eq!(serde_json::to_value(parsed).unwrap(), serde_json::to_value(stored).unwrap());
+    }
 }
 
 #[test]

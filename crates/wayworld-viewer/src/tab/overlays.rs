@@ -1,7 +1,7 @@
 //! What searches see: the lattice's steps, portals and a flow field.
 
 use serde_json::json;
-use wayworld::search::{FlowField, Goal, InspectedNode, Search};
+use wayworld::search::{FlowField, Goal, NodeInfo, Search};
 use wayworld::{ErrorKind, Result, World};
 
 use super::context::{Notes, Viewpoint};
@@ -34,7 +34,7 @@ struct Layers {
     sent_portals: LastSent,
     sent_flow: LastSent,
     sent_rim: LastSent,
-    nodes: Vec<InspectedNode>,
+    nodes: Vec<NodeInfo>,
     search: Search,
     field: FlowField,
 }
@@ -77,9 +77,8 @@ impl Layers {
         frame: &mut Frame,
     ) -> Result<()> {
         let (space, focus) = (at.space, at.space.place(at.look.focus)?);
-        let away = |node: &InspectedNode| {
-            space.grid.lattice().distance(node.place.column(), focus.column())
-        };
+        let away =
+            |node: &NodeInfo| space.grid.lattice().distance(node.place.column(), focus.column());
         let mut radius = 0.0;
         for reach in REACHES {
             world.view().inspect_nodes(
@@ -94,13 +93,14 @@ impl Layers {
             }
         }
         if self.nodes.len() > MAX_NODES {
-            let by_distance = |node: &InspectedNode| away(node).to_bits();
+            let by_distance = |node: &NodeInfo| away(node).to_bits();
             radius = away(self.nodes.select_nth_unstable_by_key(MAX_NODES, by_distance).1);
             self.nodes.retain(|node| away(node) < radius);
         }
         let mut rows = Floats::default();
         for node in &self.nodes {
-            rows.add(space.node(node.place)).add([node.exits, node.open_exits].map(f64::from));
+            rows.add(space.node(node.place))
+                .add([node.exits, node.open_exits].map(|mask| mask.directions().into()));
         }
         frame.set_array_if_new("nodes", &rows.0, &mut self.sent_nodes);
 
@@ -167,10 +167,10 @@ impl Layers {
         let floor = space.floor(world, at.walker, goal.unwrap_or(at.look.focus))?;
         if let Some(floor) = floor {
             let lattice = space.grid.lattice();
-            let away = |node: &InspectedNode| lattice.distance(node.place.column(), floor.column());
+            let away = |node: &NodeInfo| lattice.distance(node.place.column(), floor.column());
             let cost = (2.0 * self.nodes.iter().map(away).fold(64.0, f64::max)).min(MAX_FLOW);
             view.flow_field(at.walker, &Goal::at(floor), cost, &mut self.search, &mut self.field)?;
-            for &InspectedNode { place, .. } in &self.nodes {
+            for &NodeInfo { place, .. } in &self.nodes {
                 if let Some((next, cost)) = self.field.next(place).zip(self.field.cost(place)) {
                     rows.add(space.node(place)).add(space.node(next)).add([cost]);
                 }

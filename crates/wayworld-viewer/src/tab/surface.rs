@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use serde_json::{Value, json};
 use wayworld::bake::Body;
 use wayworld::graph::Volume;
-use wayworld::search::{InspectedNode, View, Walker};
+use wayworld::search::{NodeInfo, View, Walker};
 use wayworld::space::{Grid, REGION_LAYERS, REGION_SIDE, RegionKey};
 use wayworld::terrain::{Patch, PatchKey};
 use wayworld::{Result, World};
@@ -194,13 +194,13 @@ fn island_at(
     view: &View,
     walker: Walker,
     point: [f64; 3],
-    nodes: &mut Vec<InspectedNode>,
+    nodes: &mut Vec<NodeInfo>,
 ) -> Result<Option<u32>> {
     let (grid, place) = (view.grid(), view.grid().place_at(point)?);
     let tolerance = (grid.cell() / grid.height_step()).ceil() as i32;
     let [low, high] = [-tolerance, tolerance].map(|by| place.column().at(place.y + by));
     view.inspect_nodes(walker, Volume::new(low, high), nodes)?;
-    Ok(nodes.iter().min_by_key(|node| node.place.y.abs_diff(place.y)).map(|node| node.island))
+    Ok(nodes.iter().min_by_key(|node| node.place.y.abs_diff(place.y)).and_then(|node| node.island))
 }
 
 pub(super) fn places_of(grid: &Grid, region: RegionKey) -> Volume {

@@ -69,7 +69,7 @@ struct Inquiry<'a> {
     question: &'a Question,
     is_wanted: IsWanted<'a>,
     /// Whether the start leads to each island that has been asked about, if doors are open.
-    islands: HashMap<u32, bool>,
+    islands: HashMap<Option<u32>, bool>,
     search: Search,
 }
 

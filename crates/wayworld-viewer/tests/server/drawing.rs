@@ -100,7 +100,11 @@ fn overlays_see_doors_islands_and_portals() {
     world.view().inspect_nodes(Walker::default(), row, &mut nodes).unwrap();
     assert_eq!(nodes[0].island, nodes[1].island);
     assert_ne!(nodes[1].island, nodes[3].island);
-    assert_eq!(nodes[1].exits ^ nodes[1].open_exits, 1, "only the step into the door is closed");
+    assert_eq!(
+        nodes[1].exits.directions() ^ nodes[1].open_exits.directions(),
+        1,
+        "only the step into the door is closed"
+    );
     world.view().inspect_portals(Walker::default(), row, &mut gates).unwrap();
     assert!(gates.contains(&[[1, 0, 1].into(), [2, 0, 1].into()]));
     let wide = Volume::new([0; 3], [512, 0, 0]);

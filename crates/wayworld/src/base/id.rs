@@ -53,7 +53,7 @@ pub(crate) mod kind {
             }
         )*};
     }
-    kinds!(Agent, Block, Door, Link, Obstacle, Observer, Paint, Part);
+    kinds!(Agent, Block, Door, Hold, Link, Obstacle, Observer, Paint, Part);
 
     pub trait Named {
         const NAME: &str;

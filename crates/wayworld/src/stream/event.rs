@@ -26,7 +26,7 @@ pub enum RegionState {
 
 impl RegionState {
     /// Whether the region is installed in memory.
-    pub const fn is_resident(self) -> bool {
+    pub(crate) const fn is_resident(self) -> bool {
         matches!(self, Self::Loaded | Self::RequestedUnload | Self::Unloading)
     }
 }

@@ -21,7 +21,7 @@ use crate::base::space::Mark;
 use crate::crowd::{Crowd, CrowdSettings, Strategy};
 use crate::interface::bridge::Provider;
 use crate::interface::character::Characters;
-use crate::level::terrain::Terrain;
+use crate::level::terrain::{Area, Extent, Terrain};
 use crate::navigation::bake::{BakeSettings, Layout};
 use crate::navigation::pack::Pack;
 use crate::scenery::props::Props;
@@ -30,10 +30,15 @@ use crate::stream::{InterestSettings, StreamSettings};
 use crate::visibility::SightSettings;
 use crate::{Navigator, NavigatorSettings, Result};
 
+/// The most columns of cells that an unpacked level may have, to be loaded whole by default. That
+/// covers a heightmap of 1025×1025.
+const MAX_COLUMNS_LOADED_WHOLE: f64 = 1.1e6;
+
 /// Which regions a world keeps in memory.
 #[derive(Clone)]
 enum Loading {
-    RolePreset,
+    /// Everything of a small unpacked level, and otherwise by the role's preset of interest.
+    Default,
     ByInterest(InterestSettings),
     Everything,
 }
@@ -83,6 +88,9 @@ impl World {
 
     /// Starts to set up a world whose regions are baked from a level as they load. The level may be
     /// endless.
+    ///
+    /// By default a level of up to about a million cells, which is 200×200 m of a mesh, is loaded
+    /// whole. A larger one streams.
     pub fn builder_for(level: impl Terrain + 'static, settings: &BakeSettings) -> WorldBuilder {
         WorldBuilder::new(LevelSource::Unpacked(Arc::new(level), settings.clone()))
     }
@@ -98,7 +106,7 @@ impl WorldBuilder {
             navigator: NavigatorSettings::default(),
             scatter: None,
             has_own_combat: false,
-            loading: Loading::RolePreset,
+            loading: Loading::Default,
             sight: SightSettings::default(),
             has_served_chunks: false,
             providers: Vec::new(),
@@ -125,10 +133,10 @@ impl WorldBuilder {
         /// nobody attacks by itself, cooldowns stand still and vitals don't recover. Alerts are
         /// still raised.
         with_own_combat() => has_own_combat = true;
-        /// Sets which regions are kept in memory.
+        /// Streams the level, however small, and sets which regions are kept in memory.
         with_interest(interest: InterestSettings) => loading = Loading::ByInterest(interest);
-        /// Loads every region at the start, and keeps it. Without this, a world starts with nothing
-        /// loaded, and streams around its watchers and agents.
+        /// Loads every region at the start, and keeps it. Without this, a pack or a large level
+        /// starts with nothing loaded, and streams around the watchers and agents.
         with_all_loaded() => loading = Loading::Everything;
         /// Sets how voxel chunks are loaded for cameras.
         with_sight(sight: SightSettings);
@@ -194,6 +202,17 @@ impl WorldBuilder {
         self.level_id.as_deref().or(layout.terrain.id())
     }
 
+    fn is_level_small(&self, layout: &Layout) -> bool {
+        let LevelSource::Unpacked(level, _) = &self.level else { return false };
+        let Extent::Areas(areas) = level.extent() else { return false };
+        let cells_per_voxel = layout.terrain.voxel_size() / layout.grid.cell;
+        let side = |area: &Area, axis: usize| {
+            (f64::from(area.max[axis]) - f64::from(area.min[axis]) + 1.0) * cells_per_voxel
+        };
+        let columns: f64 = areas.iter().map(|area| side(area, 0) * side(area, 1)).sum();
+        columns <= MAX_COLUMNS_LOADED_WHOLE
+    }
+
     /// A world with nothing loaded, nothing in it, and only the first of the rules' profiles.
     pub(super) fn assemble(&self, mut rules: RunRules, level_hasher: LevelHasher) -> Result<World> {
         rules.profiles.resize_with(1, Default::default);
@@ -216,8 +235,9 @@ impl WorldBuilder {
         let scatter = rules.scatter.as_ref().map(|scatter| scatter.on(&navigator.layout));
         let props = scatter.transpose()?.map(Props::new);
         let interest = match (&self.loading, rules.role) {
-            (Loading::RolePreset, Role::Client) => Some(InterestSettings::client()),
-            (Loading::RolePreset, Role::Server) => Some(InterestSettings::server()),
+            (Loading::Default, _) if self.is_level_small(&navigator.layout) => None,
+            (Loading::Default, Role::Client) => Some(InterestSettings::client()),
+            (Loading::Default, Role::Server) => Some(InterestSettings::server()),
             (Loading::ByInterest(settings), _) => Some(settings.clone()),
             (Loading::Everything, _) => None,
         };

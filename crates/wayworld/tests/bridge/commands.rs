@@ -30,7 +30,7 @@ fn commands_are_stamped_by_tick_then_source_then_arrival() {
         ]
     );
     let mut shuffled = [3, 1, 4, 0, 2].map(|at| stamped[at]);
-    shuffled.sort_by_key(Stamped::order);
+    shuffled.sort_by_key(|it: &Stamped| (it.tick(), it.sequence()));
     assert_eq!(shuffled[..], stamped);
 }
 

@@ -4,6 +4,7 @@ mod busy;
 mod churn;
 mod clients;
 mod damage;
+mod defaults;
 #[path = "../navigation/harness/dice.rs"]
 mod dice;
 mod edits;

@@ -316,6 +316,11 @@ fn a_save_of_another_level_is_refused_by_its_id() {
     let save = named("castle", &["...."]).build().unwrap().save().unwrap();
     let refusal = named("swamp", &["...."]).restore(&save).unwrap_err().to_string();
     assert!(refusal.contains("another level: `castle`, not `swamp`"), "{refusal}");
+    let nameless = || unpacked(TileMap::from_rows(&["#."]).unwrap());
+    let refusal = nameless().restore(&save).unwrap_err().to_string();
+    assert!(refusal.contains("`castle`, not one with no id"), "{refusal}");
+    let before_ids = nameless().build().unwrap().save().unwrap();
+    assert!(named("castle", &[".."]).restore(&before_ids).is_ok());
     assert!(named("castle", &["#.", ".."]).restore(&save).is_ok());
     assert!(named("castle-2", &["#."]).with_level_id("castle").restore(&save).is_ok());
 }

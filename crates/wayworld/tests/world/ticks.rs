@@ -120,7 +120,7 @@ fn the_ui_moves_a_character_pauses_it_and_reads_the_worlds_figures() {
     ui.send(Command::new(77)).unwrap();
     world.tick();
     assert!(
-        matches!(world.events().last(), Some(Event::Character(CharacterEvent::Unknown { command, .. })) if command.order() == (1, 1))
+        matches!(world.events().last(), Some(Event::Character(CharacterEvent::Unknown { command, .. })) if (command.tick(), command.sequence()) == (1, 1))
     );
     assert_eq!(
         ["world.tick", "world.agents_walking", "world.regions_loaded"]

@@ -52,6 +52,8 @@ pub struct Lens(pub Option<Mat4>);
 /// Marks the light whose shadows matter, such as the sun's `DirectionalLight`. It shines along the
 /// entity's forward axis. Chunks and props that may cast a shadow into a watcher's view are then
 /// loaded and [`Seen`](crate::Seen). Mark only one.
+///
+/// If none is marked, the feature `render` takes a `DirectionalLight` that casts shadows.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[require(Transform)]
 #[cfg_attr(

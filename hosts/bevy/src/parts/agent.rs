@@ -13,6 +13,9 @@ use crate::{NavAgent, NavGoal, NavOccupant, Wayworld};
 /// The ids of [`NavOccupant`]s count up from here, clear of those that a game sets by hand.
 const FIRST_OCCUPANT: u64 = 1 << 63;
 
+/// A floor this near to an agent's feet is its own. It is 1.2 m on a mesh, which is under a storey.
+const FLOOR_REACH_CELLS: f64 = 6.0;
+
 impl NavAgent {
     fn check_base_offset(&self) -> Result<()> {
         let refusal = || Error::new(ErrorKind::Invalid, "its base offset is not finite");
@@ -52,6 +55,16 @@ impl NavAgent {
             _ = wayworld.order(follower, Order::Follow(Occupant::Agent(id), range.into()));
         }
         Ok(id)
+    }
+
+    /// Whether there is no floor near the entity's feet. Any error is left for the spawn to report.
+    pub(super) fn lacks_floor(&self, wayworld: &Wayworld, site: Site) -> bool {
+        let Ok(transform) = (site.transform)() else { return false };
+        let feet = wayworld.to_world(self.feet(transform));
+        let reach = FLOOR_REACH_CELLS * wayworld.grid().cell();
+        wayworld
+            .floor_height(self.walker, feet)
+            .is_ok_and(|floor| floor.is_none_or(|y| (y - feet[1]).abs() > reach))
     }
 
     /// Tells the crowd where the game has put a driven agent.

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use bevy_ecs::component::Mutable;
+use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 use bevy_transform::prelude::*;
@@ -19,7 +21,7 @@ use crate::{CharacterSheet, Controlled, Failure, Fights, Lens, Watcher, Wayworld
 use crate::{NavAgent, NavBlock, NavDoor, NavGoal, NavLink, NavObstacle, NavOccupant, NavPaint};
 
 /// Has every `P` looked at again by the next [`apply`].
-fn touch<P: Component<Mutability = bevy_ecs::component::Mutable>>(ecs: &mut World) {
+fn touch<P: Component<Mutability = Mutable>>(ecs: &mut World) {
     ecs.query::<&mut P>().iter_mut(ecs).for_each(|mut part| part.set_changed());
 }
 
@@ -67,6 +69,8 @@ struct Applier<'w, 's> {
     sites: Sites<'w, 's>,
     failures: MessageWriter<'w, Failure>,
     commands: Commands<'w, 's>,
+    #[cfg(feature = "mesh")]
+    loading: Res<'w, crate::surface::Loading>,
 }
 
 type Changes<'w, 's, P> = Query<'w, 's, (Entity, &'static P), <P as Part>::Changes>;
@@ -130,9 +134,53 @@ impl Applier<'_, '_> {
         }
     }
 
-    fn apply_goals(&mut self, wayworld: &mut Wayworld, goals: Changes<NavGoal>) {
-        let refusals = order_groups(wayworld, goals.iter());
-        self.apply(wayworld, goals);
+    /// Applies the agents, but for new ones that wait for their floor to load. Returns those.
+    fn apply_agents(
+        &mut self,
+        wayworld: &mut Wayworld,
+        agents: Changes<NavAgent>,
+    ) -> EntityHashSet {
+        let mut waiting = EntityHashSet::default();
+        for (entity, agent) in &agents {
+            let is_new = wayworld.bindings.agents.id(entity).is_none();
+            let lacks_floor = |site: Site| agent.lacks_floor(wayworld, site);
+            if is_new && self.is_scene_loading() && self.sites.visit(entity, lacks_floor) {
+                waiting.insert(entity);
+                self.retry::<NavAgent>(entity);
+            } else {
+                self.apply_one(wayworld, entity, agent);
+            }
+        }
+        waiting
+    }
+
+    fn is_scene_loading(&self) -> bool {
+        #[cfg(feature = "mesh")]
+        return self.loading.0;
+        #[cfg(not(feature = "mesh"))]
+        false
+    }
+
+    /// Has the next tick look at a part again.
+    fn retry<P: Component<Mutability = Mutable>>(&mut self, entity: Entity) {
+        self.commands.queue(move |ecs: &mut World| {
+            ecs.get_mut::<P>(entity).into_iter().for_each(|mut part| part.set_changed());
+        });
+    }
+
+    fn apply_goals(
+        &mut self,
+        wayworld: &mut Wayworld,
+        goals: Changes<NavGoal>,
+        waiting: &EntityHashSet,
+    ) {
+        let (later, now): (Vec<_>, Vec<_>) = goals.iter().partition(|(entity, goal)| {
+            waiting.contains(entity)
+                || matches!(goal, NavGoal::Follow(target, _) if waiting.contains(target))
+        });
+        later.into_iter().for_each(|(entity, _)| self.retry::<NavGoal>(entity));
+        let refusals = order_groups(wayworld, now.iter().copied());
+        now.into_iter().for_each(|(entity, goal)| self.apply_one(wayworld, entity, goal));
         for (entity, error) in refusals {
             self.refuse::<NavGoal>(wayworld, entity, error);
         }
@@ -211,9 +259,9 @@ fn apply_changes(
     applier.apply::<NavPaint>(wayworld, land.3);
     applier.apply::<NavObstacle>(wayworld, land.4);
     applier.apply::<NavOccupant>(wayworld, agents.0);
-    applier.apply::<NavAgent>(wayworld, agents.1);
+    let waiting = applier.apply_agents(wayworld, agents.1);
     applier.drive(wayworld);
-    applier.apply_goals(wayworld, agents.2);
+    applier.apply_goals(wayworld, agents.2, &waiting);
     applier.apply::<CharacterSheet>(wayworld, characters.0);
     applier.apply::<Fights>(wayworld, characters.1);
     applier.apply::<Controlled>(wayworld, characters.2);

@@ -35,11 +35,15 @@ struct Stale {
     entities: EntityHashSet,
 }
 
+/// Whether some surface still lacks its scene or a mesh.
+#[derive(Resource, Default)]
+pub(crate) struct Loading(pub bool);
+
 pub(crate) fn build(app: &mut App) {
     type Structure = (NavSurface, ChildOf, NavIgnore, NavAgent, NavOccupant, NavDoor, NavObstacle);
     // In every frame, to read a mesh before the renderer takes its vertices away.
     let each_frame = gather.after(AssetEventSystems).after(TransformSystems::Propagate);
-    app.init_resource::<Stale>().add_systems(PostUpdate, each_frame);
+    app.init_resource::<Stale>().init_resource::<Loading>().add_systems(PostUpdate, each_frame);
     watch::<Structure>(app);
     watch::<Mesh3d>(app);
     #[cfg(feature = "avian")]
@@ -68,6 +72,11 @@ type ChangedSource = Or<(Changed<Mesh3d>, Changed<avian3d::prelude::Collider>)>;
 #[cfg(not(feature = "avian"))]
 type ChangedSource = Changed<Mesh3d>;
 
+#[cfg(feature = "avian")]
+type HasNoSource = (Without<Mesh3d>, Without<avian3d::prelude::Collider>);
+#[cfg(not(feature = "avian"))]
+type HasNoSource = Without<Mesh3d>;
+
 fn note_changes(
     mut stale: ResMut<Stale>,
     surfaces: Query<Entity, Changed<NavSurface>>,
@@ -90,6 +99,7 @@ fn shear_of(transform: &GlobalTransform) -> Option<Mat3A> {
 #[derive(SystemParam)]
 struct Scene<'w, 's> {
     surfaces: Query<'w, 's, &'static NavSurface>,
+    empty_surfaces: Query<'w, 's, (), (With<NavSurface>, Without<Children>, HasNoSource)>,
     left_out: Query<'w, 's, (), IsLeftOut>,
     parents: Query<'w, 's, &'static ChildOf>,
     children: Query<'w, 's, &'static Children>,
@@ -181,6 +191,7 @@ fn refresh(
     scene: Scene,
     events: Option<Res<Messages<AssetEvent<Mesh>>>>,
     shapes: Query<Option<&Shape>>,
+    mut loading: ResMut<Loading>,
     mut failures: MessageWriter<Failure>,
     mut commands: Commands,
 ) {
@@ -209,4 +220,5 @@ fn refresh(
             }
         }
     }
+    loading.0 = !library.waiting.is_empty() || !scene.empty_surfaces.is_empty();
 }

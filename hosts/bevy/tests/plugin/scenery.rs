@@ -242,6 +242,23 @@ fn what_is_behind_the_camera_is_seen_while_its_shadow_falls_ahead() {
     assert!(set.shadow_casters().contains(&[3, 0, 0].into()));
 }
 
+#[cfg(feature = "render")]
+#[test]
+fn a_light_that_casts_shadows_needs_no_mark() {
+    let (mut game, camera) = watched();
+    looking_east(&mut game, camera);
+    let frusta = bevy_camera::primitives::CascadesFrusta::default();
+    let light = game.add((frusta.clone(), sun(Vec3::new(1.0, -0.1, 0.0)).1));
+    game.run(2);
+    assert!(!chunks(&mut game, true).contains(&3));
+
+    let mut casting = frusta;
+    casting.frusta.insert(camera, Vec::new());
+    game.entity_mut(light).insert(casting);
+    game.run(2);
+    assert!(chunks(&mut game, true).contains(&3));
+}
+
 #[test]
 fn a_tree_is_seen_over_the_wall_that_hides_its_ground() {
     let (mut game, camera) = watched();

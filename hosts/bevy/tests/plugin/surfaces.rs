@@ -62,6 +62,27 @@ fn agents_that_are_spawned_with_a_scene_start_on_their_own_floors() {
 }
 
 #[test]
+fn agents_that_are_spawned_before_their_scene_wait_for_it() {
+    let mut game = stage();
+    let ground = slab(&mut game, 12.0, [0.0; 3]);
+    game.add((NavSurface::default(), ground));
+    let house = game.add(NavSurface::default());
+    let goal = Vec3::new(1.0, 3.0, 1.0);
+    let above = game.add((Transform::from_xyz(-1.0, 3.0, -1.0), NavGoal::Closest(goal)));
+    let dog = game.add((Transform::from_xyz(-5.0, 0.0, 0.0), NavGoal::Follow(above, 1.0)));
+    let below = game.add((Transform::from_xyz(4.0, 0.0, 4.0), NavGoal::Closest(Vec3::X * 4.0)));
+    game.finish_goal(below);
+    assert_eq!(game.point(above), Vec3::new(-1.0, 3.0, -1.0));
+
+    let deck = slab(&mut game, 4.0, [0.0, 3.0, 0.0]);
+    game.add((deck, ChildOf(house)));
+    game.finish_goal(above);
+    game.run(2);
+    assert!(game.point(above).distance(goal) < 0.05 && game.point(dog).x > -4.5);
+    assert_eq!(game.heard::<Failure>(), []);
+}
+
+#[test]
 fn a_mesh_is_baked_again_as_it_moves_changes_and_goes() {
     let mut game = stage();
     let root = game.add(NavSurface::default());

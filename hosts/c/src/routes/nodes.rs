@@ -54,9 +54,9 @@ pub unsafe extern "C" fn ww_world_inspect_nodes(
         world.inspect_nodes(walker.into(), places.into(), &mut found)?;
         let all = found.iter().map(|node| WwInspectedNode {
             place: node.place.into(),
-            island: node.island,
-            exits: node.exits,
-            open_exits: node.open_exits,
+            island: node.island.unwrap_or_default(),
+            exits: node.exits.directions(),
+            open_exits: node.open_exits.directions(),
             is_blocked: node.is_blocked,
         });
         put_sized_list((nodes, item_size, capacity, count), all)

@@ -59,7 +59,8 @@ pub struct WwWorldSettings {
     pub lane_width_cells: i32,
     /// If not 0, every slot counts as changed once in this many ticks.
     pub heartbeat_ticks: u32,
-    /// Whether every region is loaded at the start, and kept.
+    /// Whether every region is loaded at the start, and kept. An unpacked level of up to about a
+    /// million cells is loaded so anyway, unless a radius or another setting of interest is changed.
     pub all_loaded: bool,
     /// Whether two agents that meet where there is no room may pass through each other.
     pub swapping: bool,
@@ -235,9 +236,10 @@ impl WwWorldSettings {
             .when(self.own_combat, WorldBuilder::with_own_combat)
             .when(self.served_chunks, WorldBuilder::with_served_chunks)
             .with_heartbeat(self.heartbeat_ticks.into());
+        let chosen = self.interest(interest.clone());
         Ok(match self.all_loaded {
             true => builder.with_all_loaded(),
-            false => builder.with_interest(self.interest(interest)),
+            false => builder.when(chosen != interest, |builder| builder.with_interest(chosen)),
         })
     }
 

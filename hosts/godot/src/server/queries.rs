@@ -42,9 +42,7 @@ impl Session {
     }
 
     fn closest_point(&self, walker: Walker, point: Point) -> Result<Option<Point>> {
-        // From high over a slope, the first height is that of the nearest node, which is uphill.
-        if let Some(rough) = self.world.floor_height(walker, point)?
-            && let Some(height) = self.world.floor_height(walker, [point[0], rough, point[2]])?
+        if let Some(height) = self.world.floor_height(walker, point)?
             && let Some(floor) = self.world.snap(walker, [point[0], height, point[2]])?
         {
             let is_over_floor = self.world.grid().place_at(point)?.column() == floor.column();

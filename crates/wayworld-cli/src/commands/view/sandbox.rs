@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use wayworld::character::{Attack, Character, CharacterChange, CharacterId, Pool, Vital};
 use wayworld::crowd::Agent;
 use wayworld::graph::Volume;
-use wayworld::search::{InspectedNode, Walker};
+use wayworld::search::{NodeInfo, Walker};
 use wayworld::space::{Column, Place, REGION_LAYERS, REGION_SIDE, RegionKey};
 use wayworld::terrain::{Patch, PatchKey};
 use wayworld::{Result, World};
@@ -105,13 +105,13 @@ fn open_ground(world: &mut World) -> Result<Vec<Place>> {
 
 /// The largest island that is no roof. A roof lies over other islands with a third of its nodes, as
 /// the surface of a world that `has_caves` may too.
-fn main_island(nodes: &[InspectedNode], has_caves: bool) -> Option<Vec<Place>> {
-    let mut lowest = HashMap::<Column, &InspectedNode>::new();
+fn main_island(nodes: &[NodeInfo], has_caves: bool) -> Option<Vec<Place>> {
+    let mut lowest = HashMap::<Column, &NodeInfo>::new();
     for node in nodes {
         let known = lowest.entry(node.place.column()).or_insert(node);
         *known = if node.place.y < known.place.y { node } else { known };
     }
-    let mut islands = BTreeMap::<u32, (Vec<Place>, usize)>::new();
+    let mut islands = BTreeMap::<Option<u32>, (Vec<Place>, usize)>::new();
     for node in nodes {
         let (places, overhead) = islands.entry(node.island).or_default();
         places.push(node.place);

@@ -102,7 +102,7 @@ impl fmt::Display for Place {
 
 /// A navigation chunk: 16×16 columns, one [chunk height](super::Grid::chunk_height) tall.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct NavChunkKey {
+pub(crate) struct NavChunkKey {
     /// Chunks east of the origin.
     pub x: i32,
     /// Chunks above the origin.
@@ -112,15 +112,6 @@ pub struct NavChunkKey {
 }
 
 impl NavChunkKey {
-    /// The region that holds this chunk.
-    pub const fn region(self) -> RegionKey {
-        RegionKey {
-            x: self.x.div_euclid(REGION_CHUNKS),
-            y: self.y.div_euclid(REGION_LAYERS),
-            z: self.z.div_euclid(REGION_CHUNKS),
-        }
-    }
-
     /// The chunk's 12-bit Morton code within its region: `x y z x y z x z x z x z` from bit 0.
     pub(crate) fn morton(self) -> u16 {
         let axes = [self.x, self.y, self.z];
@@ -194,9 +185,20 @@ mod tests {
         for region in [RegionKey::new(0, 0, 0), RegionKey::new(-1, -3, 2_000_000)] {
             for morton in 0..4096 {
                 let chunk = region.chunk(morton);
-                assert_eq!((chunk.region(), chunk.morton()), (region, morton));
+                assert_eq!(chunk.morton(), morton);
+                let [x, z] = [chunk.x, chunk.z].map(|v| v.div_euclid(REGION_CHUNKS));
+                assert_eq!(RegionKey { x, y: chunk.y.div_euclid(REGION_LAYERS), z }, region);
             }
         }
         assert_eq!(NavChunkKey { x: 1, y: 2, z: 16 }.morton(), 0b1000_0001_0001);
+    }
+
+    #[test]
+    fn chunks_of_negative_columns_round_down() {
+        let grid = super::super::Grid::new(super::super::Lattice::Square);
+        for (at, index) in [(-17, -2), (-16, -1), (-1, -1), (0, 0), (15, 0), (16, 1)] {
+            let chunk = grid.chunk_of(Place::new(at, 0, at));
+            assert_eq!([chunk.x, chunk.z], [index; 2]);
+        }
     }
 }

@@ -56,7 +56,7 @@ impl Grid {
     }
 
     /// The chunk that holds a place.
-    pub fn chunk_of(&self, place: Place) -> NavChunkKey {
+    pub(crate) fn chunk_of(&self, place: Place) -> NavChunkKey {
         NavChunkKey {
             x: place.x.div_euclid(CHUNK_SIDE),
             y: place.y.div_euclid(self.chunk_height),

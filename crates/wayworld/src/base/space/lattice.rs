@@ -126,7 +126,7 @@ impl Lattice {
 
     /// The direction that undoes a step.
     #[inline]
-    pub fn opposite(self, direction: Direction) -> Direction {
+    pub(crate) fn opposite(self, direction: Direction) -> Direction {
         Direction(match self {
             Self::Square => (direction.0 + 4) % 8,
             Self::Hex => (direction.0 + 6) % 12,

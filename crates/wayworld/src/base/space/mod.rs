@@ -17,8 +17,8 @@ pub(crate) mod transform;
 pub(crate) mod volume;
 mod walk_mask;
 
-pub(crate) use coords::{CHUNK_SIDE, REGION_CHUNKS};
-pub use coords::{Column, NavChunkKey, Place, RegionKey};
+pub(crate) use coords::{CHUNK_SIDE, NavChunkKey, REGION_CHUNKS};
+pub use coords::{Column, Place, RegionKey};
 pub use coords::{MAX_COORDINATE, REGION_LAYERS, REGION_SIDE};
 pub use grid::Grid;
 pub use lattice::{Direction, Lattice};

@@ -20,10 +20,22 @@ impl WalkMask {
         self.0
     }
 
+    /// A bit for each [direction](Direction::index) that has an exit.
+    pub const fn directions(self) -> u16 {
+        (self.0 & ((1 << CHUNK_CHANGES) - 1)) as u16
+    }
+
     /// How many chunks up the exit in a direction leads, from -1 to 1, or `None` if there is none.
     pub fn exit(self, direction: Direction) -> Option<i32> {
         let change = (self.0 >> (CHUNK_CHANGES + 2 * direction.index())) as i32;
         (self.0 >> direction.index() & 1 == 1).then_some((change & 1) - (change >> 1 & 1))
+    }
+
+    /// Keeps the exits in some directions.
+    pub(crate) fn only(self, directions: u16) -> Self {
+        let bits_of = |i: usize| 1 << i | 3 << (CHUNK_CHANGES + 2 * i) | 1 << (SHEET_FLAGS + i);
+        let kept = Direction::each(self.directions() & directions);
+        Self(self.0 & kept.fold(0, |bits: u64, direction| bits | bits_of(direction.index())))
     }
 
     pub(crate) fn with_exit(self, direction: Direction, chunks_up: i32, new_sheet: bool) -> Self {

@@ -245,6 +245,13 @@ impl Occupancy {
         &self.staged
     }
 
+    /// Whether an occupant of the host's has been set since the last commit.
+    pub(crate) fn is_about_to_appear(&self, occupant: Occupant) -> bool {
+        let latest = || self.staged.iter().rfind(|staged| staged.0 == occupant);
+        !matches!(occupant, Occupant::Agent(_))
+            && latest().is_some_and(|&(_, place)| place.is_some())
+    }
+
     /// The first of the host's own occupants of a place.
     #[inline]
     pub(crate) fn host_occupant_at(&self, place: Place) -> Option<Occupant> {

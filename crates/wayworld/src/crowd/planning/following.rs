@@ -96,7 +96,9 @@ impl Following {
         followers.sort_unstable();
         for group in followers.chunk_by(|a, b| a.0 == b.0) {
             let Some(target) = body_of(agents, occupancy, world, group[0].0) else {
-                group.iter().for_each(|&(_, index)| lose_target(agents, index));
+                if !occupancy.is_about_to_appear(group[0].0) {
+                    group.iter().for_each(|&(_, index)| lose_target(agents, index));
+                }
                 continue;
             };
             let own_body = |agents: &Agents, index| {

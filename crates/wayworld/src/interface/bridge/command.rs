@@ -91,11 +91,6 @@ impl Stamped {
         source() -> Source;
     }
 
-    /// The tick and the sequence number, as a key to sort commands by.
-    pub fn order(&self) -> (u64, u64) {
-        (self.tick, self.sequence)
-    }
-
     /// What it asks for.
     pub fn command(&self) -> &Command {
         &self.command

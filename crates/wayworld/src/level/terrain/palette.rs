@@ -125,10 +125,16 @@ impl Material {
         color() -> [u8; 3];
         /// The kind of terrain that its top is.
         kind() -> TerrainKind;
-        /// Which of its sides -X, +X, -Z and +Z have a panel.
-        panels() -> [bool; 4];
-        /// Which [quarters](Self::with_quarters) of its column it fills.
-        quarters() -> [bool; 4];
+    }
+
+    #[inline]
+    pub(crate) const fn panels(&self) -> [bool; 4] {
+        self.panels
+    }
+
+    #[inline]
+    pub(crate) const fn quarters(&self) -> [bool; 4] {
+        self.quarters
     }
 
     #[inline]

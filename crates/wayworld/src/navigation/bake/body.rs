@@ -35,9 +35,8 @@ impl BodyId {
 
 /// The size and abilities of one kind of character, in world units. Recast calls this an agent.
 ///
-/// Start from [`human`](Self::human) for a level in metres, or from [`new`](Self::new) for tiles
-/// and voxels. Each body has its own nodes and steps, so it adds to a world's baking time and
-/// memory.
+/// Start from [`new`](Self::new), and set what differs. Each body has its own nodes and steps, so it
+/// adds to a world's baking time and memory.
 ///
 /// The height is rounded up to the level's height step, and the climb and drop are rounded down. A
 /// height step is one voxel, or 1/16 of one on a mesh or in Minecraft, or 1/256 on a heightmap.
@@ -62,6 +61,30 @@ pub struct Body {
     swim: bool,
     #[serde(skip_serializing_if = "is_unset")]
     four_way: bool,
+    #[serde(skip)]
+    unchosen: Unchosen,
+}
+
+/// The sizes that the game has left to the level. They play no part in comparing bodies.
+#[derive(Clone, Copy, Debug, Default)]
+struct Unchosen {
+    height: bool,
+    radius: bool,
+    climb: bool,
+    drop: bool,
+    slope: bool,
+}
+
+impl Unchosen {
+    const NONE: Self =
+        Self { height: false, radius: false, climb: false, drop: false, slope: false };
+    const ALL: Self = Self { height: true, radius: true, climb: true, drop: true, slope: true };
+}
+
+impl PartialEq for Unchosen {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 fn is_unset<T: Default + PartialEq>(value: &T) -> bool {
@@ -88,11 +111,30 @@ impl Body {
         wade: 0.0,
         swim: false,
         four_way: false,
+        unchosen: Unchosen::NONE,
     };
 
-    /// A body of height 2 and radius 0 that climbs 1, drops 3 and stands on any slope.
+    /// A body of height 2 and radius 0 that climbs 1, drops 3 and stands on any slope. On a mesh,
+    /// each of those that you don't set is a [human's](Self::human) instead.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into().into(), ..Self::DEFAULT }
+        Self { name: name.into().into(), unchosen: Unchosen::ALL, ..Self::DEFAULT }
+    }
+
+    /// Settles the sizes that were left to the level.
+    pub(super) fn suit(&mut self, level: &TerrainInfo) {
+        let Unchosen { height, radius, climb, drop, slope } = std::mem::take(&mut self.unchosen);
+        let human = Self::human("");
+        for (is_unchosen, own, humans) in [
+            (height, &mut self.height, human.height),
+            (radius, &mut self.radius, human.radius),
+            (climb, &mut self.climb, human.climb),
+            (drop, &mut self.drop, human.drop),
+            (slope, &mut self.slope, human.slope),
+        ] {
+            if is_unchosen && level.is_mesh() {
+                *own = humans;
+            }
+        }
     }
 
     /// A human in metres: height 1.8, radius 0.3, climb 0.45, drop 1 and slope 45°.
@@ -125,17 +167,37 @@ impl Body {
         }
     }
 
+    /// Sets the room that it needs above a floor.
+    #[must_use]
+    pub fn with_height(self, height: f64) -> Self {
+        Self { height, unchosen: Unchosen { height: false, ..self.unchosen }, ..self }
+    }
+
+    /// Sets how far it keeps from walls and ledges, up to 16 cells.
+    #[must_use]
+    pub fn with_radius(self, radius: f64) -> Self {
+        Self { radius, unchosen: Unchosen { radius: false, ..self.unchosen }, ..self }
+    }
+
+    /// Sets the highest step that it walks up. This must be less than its height.
+    #[must_use]
+    pub fn with_climb(self, climb: f64) -> Self {
+        Self { climb, unchosen: Unchosen { climb: false, ..self.unchosen }, ..self }
+    }
+
+    /// Sets the highest ledge that it steps off. A drop of more than its climb is one-way.
+    #[must_use]
+    pub fn with_drop(self, drop: f64) -> Self {
+        Self { drop, unchosen: Unchosen { drop: false, ..self.unchosen }, ..self }
+    }
+
+    /// Sets the steepest surface that it stands on, in degrees. A voxel's top is flat.
+    #[must_use]
+    pub fn with_slope(self, slope: f64) -> Self {
+        Self { slope, unchosen: Unchosen { slope: false, ..self.unchosen }, ..self }
+    }
+
     setters! {
-        /// Sets the room that it needs above a floor.
-        with_height(height: f64);
-        /// Sets how far it keeps from walls and ledges, up to 16 cells.
-        with_radius(radius: f64);
-        /// Sets the highest step that it walks up. This must be less than its height.
-        with_climb(climb: f64);
-        /// Sets the highest ledge that it steps off. A drop of more than its climb is one-way.
-        with_drop(drop: f64);
-        /// Sets the steepest surface that it stands on, in degrees. A voxel's top is flat.
-        with_slope(slope: f64);
         /// Sets the widest gap that it jumps across, from edge to edge, up to 64 cells. The default
         /// is 0. The surface of water counts as a gap.
         ///

@@ -63,7 +63,8 @@ impl BakeSettings {
     fn with_choices_for(mut self, level: &TerrainInfo) -> Self {
         let own = level.tile_layout().lattice().or(level.mesh_grid.map(|(lattice, _)| lattice));
         self.lattice.get_or_insert(own.unwrap_or_default());
-        self.bodies.get_or_insert_with(|| vec![Body::for_level("default", level)]);
+        let bodies = self.bodies.get_or_insert_with(|| vec![Body::for_level("default", level)]);
+        bodies.iter_mut().for_each(|body| body.suit(level));
         self
     }
 

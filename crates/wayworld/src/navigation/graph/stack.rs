@@ -13,7 +13,7 @@ use super::baked_link::BakedLink;
 use super::flags::{NodeFlags, NodeState};
 use super::room::{Room, Wall};
 use crate::base::space::hash::FastMap;
-use crate::base::space::{Direction, MAX_DIRECTIONS};
+use crate::base::space::{Direction, Grid, MAX_DIRECTIONS, Place, WalkMask};
 use crate::level::terrain::TerrainKind;
 use crate::{Error, Result};
 
@@ -229,6 +229,21 @@ impl Stack {
     pub(crate) fn target_sheet(&self, slot: u16, direction: Direction) -> u8 {
         let row = self.sheet_rows.get(usize::from(slot));
         row.map_or(0, |&row| self.sheets[usize::from(row)][direction.index()])
+    }
+
+    /// Some exits of the node in a slot, given its place and the place that each leads to.
+    pub(crate) fn walk_mask(
+        &self,
+        grid: &Grid,
+        slot: u16,
+        exits: u16,
+        place: Place,
+        end_of: impl Fn(Direction) -> Place,
+    ) -> WalkMask {
+        Direction::each(exits).fold(WalkMask::EMPTY, |mask, exit| {
+            let chunks_up = grid.chunk_of(end_of(exit)).y - grid.chunk_of(place).y;
+            mask.with_exit(exit, chunks_up, self.target_sheet(slot, exit) != self.sheet_of(slot))
+        })
     }
 
     #[inline]

@@ -10,7 +10,7 @@ use super::commit::{self, Loads};
 use super::input::StreamInput;
 use super::journal::Journal;
 use super::land::Land;
-use super::nodes::{self, NodeInfo};
+use super::nodes;
 use super::outline_reader::OutlineReader;
 use super::pinned::PinnedView;
 use super::residents::Resident;
@@ -24,7 +24,9 @@ use crate::navigation::bake::{BakeSettings, BodyId};
 use crate::navigation::edited_terrain::EditedTerrain;
 use crate::navigation::graph::{DoorId, LinkId};
 use crate::navigation::pack::Pack;
-use crate::navigation::search::{Outcome, ProfileId, Route, Search, View, Walker, not_loaded};
+use crate::navigation::search::{
+    NodeInfo, Outcome, ProfileId, Route, Search, View, Walker, not_loaded,
+};
 use crate::navigation::trip::Trip;
 use crate::stream::{RegionState, Regions, Residency, StreamEvent, Ticket};
 use crate::{Error, Result};

@@ -45,7 +45,6 @@ pub use estimate::Estimate;
 pub use front::Navigator;
 pub(crate) use input::StreamInput as Arrival;
 pub use journal::LiveChange;
-pub use nodes::NodeInfo;
 pub(crate) use part_book::SavedParts;
 pub use pinned::PinnedView;
 pub(crate) use records::{LevelRecord, Records};

@@ -1,26 +1,10 @@
 //! Single nodes by id, for tools and for games with searches of their own.
 
 use super::residents::{Resident, Residents};
-use crate::base::space::{CHUNK_SIDE, Column, Direction, NodeId, Place, WalkMask};
-use crate::level::terrain::TerrainKind;
+use crate::base::space::{CHUNK_SIDE, Column, NodeId};
 use crate::navigation::graph::{BodyGraph, Spot, StackIndex};
+use crate::navigation::search::NodeInfo;
 use crate::{Error, Result};
-
-/// One node of one body.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct NodeInfo {
-    /// Where it is.
-    pub place: Place,
-    /// What it is like to walk on.
-    pub kind: TerrainKind,
-    /// Its exits as they were baked.
-    pub exits: WalkMask,
-    /// Those of them that no block closes. Doors depend on the walker, and are not counted.
-    pub open_exits: WalkMask,
-    /// Whether it only leads over a ledge. The body may pass it, but doesn't fit there.
-    pub is_passing: bool,
-}
 
 /// The id of a node of the body with this index.
 pub(super) fn id_of(resident: &Resident, body: usize, spot: Spot) -> NodeId {
@@ -59,15 +43,17 @@ pub(super) fn resolve(residents: &Residents, id: NodeId) -> Result<(&BodyGraph, 
 
 pub(super) fn describe(graph: &BodyGraph, spot: Spot) -> NodeInfo {
     let (slot, stack, place) = (graph.slot(spot), graph.stack(spot.stack), graph.place(spot));
-    let mask = |exits: u16| {
-        Direction::each(exits).fold(WalkMask::EMPTY, |mask, direction| {
-            let end = graph.place(graph.follow(spot, direction));
-            let chunks_up = graph.grid.chunk_of(end).y - graph.grid.chunk_of(place).y;
-            let sheet = stack.target_sheet(spot.slot, direction);
-            mask.with_exit(direction, chunks_up, sheet != stack.sheet_of(spot.slot))
-        })
-    };
-    let open_exits = slot.exits() & !stack.word(spot.slot).blocked();
-    let (exits, open_exits) = (mask(slot.exits()), mask(open_exits));
-    NodeInfo { place, kind: slot.kind, exits, open_exits, is_passing: slot.is_passing() }
+    let exits = stack.walk_mask(&graph.grid, spot.slot, slot.exits(), place, |direction| {
+        graph.place(graph.follow(spot, direction))
+    });
+    let word = stack.word(spot.slot);
+    NodeInfo {
+        place,
+        kind: slot.kind,
+        exits,
+        open_exits: exits.only(!word.blocked()),
+        island: None,
+        is_blocked: word.is_sealed(),
+        is_passing: slot.is_passing(),
+    }
 }

@@ -42,6 +42,8 @@ pub(crate) struct Frame {
     pub units_per_cell: f64,
     /// How far from a point polygons can be looked for, in units: a radius, or the widest strip.
     pub near_reach: i32,
+    /// How far a straightened outline may be from the traced one, in units.
+    pub(super) max_cut_depth: f64,
     /// Along `[x, z]`. On hexagons they are no whole numbers.
     pixels_per_tile: [f64; 2],
 }
@@ -59,9 +61,16 @@ impl Frame {
         };
         let units_per_cell = f64::from(pixel_units) / pixel_cells;
         let side = f64::from(TILE_SIDE) / pixel_cells;
+        // A path from ground that was cut away goes straight on only if the lattice knows where the
+        // body fits. For a small body on squares it doesn't, so the middle of each cell must stay.
+        let max_cut_depth = match !is_sampled && fit.radius > 0.0 {
+            true => f64::from(CELL_UNITS / 2 - core_start),
+            false => 0.9 * f64::from(CELL_UNITS),
+        };
         Self {
             samples,
             is_sampled,
+            max_cut_depth,
             may_stand_outside: fit.width == Width::Narrow && samples.lattice == Lattice::Hex,
             pixel_units,
             core_start,

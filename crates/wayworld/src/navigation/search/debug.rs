@@ -1,39 +1,56 @@
 //! What searches see, for tools that draw it.
 
 use super::walk::{Cursor, Walk};
-use crate::base::space::{Place, REGION_SIDE};
+use crate::base::space::{Place, REGION_SIDE, WalkMask};
+use crate::level::terrain::TerrainKind;
 use crate::navigation::graph::Volume;
 use crate::navigation::tables::exits_where;
 use crate::{Error, Result};
 
 const MAX_LAYERS: u32 = 16;
 
-/// A node as one walker's searches see it.
-#[derive(Clone, Copy, Debug)]
+/// One node: as it was baked, from [`Navigator::node`](crate::Navigator::node), or as one walker's
+/// searches see it, from [`inspect_nodes`](super::View::inspect_nodes).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct InspectedNode {
+pub struct NodeInfo {
     /// Where it is.
     pub place: Place,
-    /// A bit for each [direction](crate::space::Direction::index) in which the walker's
-    /// profile has an exit.
-    pub exits: u16,
-    /// Those of them that the walker can take now, past blocks and doors, into loaded land.
-    pub open_exits: u16,
-    /// Nodes with the same number can reach each other without passing a door. Any tick may
-    /// renumber them.
-    pub island: u32,
+    /// What it is like to walk on.
+    pub kind: TerrainKind,
+    /// Its exits. A walker has only those that its profile allows.
+    pub exits: WalkMask,
+    /// The exits that no block closes. A walker's must also pass any door, and lead to loaded land.
+    pub open_exits: WalkMask,
+    /// A walker can go between nodes with the same number without passing a door. Any tick may
+    /// renumber them. Without a walker there is none.
+    pub island: Option<u32>,
     /// Whether a block or a prop closes the node itself.
     pub is_blocked: bool,
+    /// Whether it only leads over a ledge. The body may pass it, but doesn't fit there.
+    pub is_passing: bool,
 }
 
-impl InspectedNode {
-    pub(super) fn new<'a>(walk: &Walk<'a>, at: &Cursor<'a>) -> Self {
+impl NodeInfo {
+    pub(super) fn for_walker<'a>(walk: &Walk<'a>, at: &Cursor<'a>) -> Self {
+        let (place, allowed) = (at.place(), at.slot.exits());
+        let end_of = |exit| walk.follow(at, exit).place();
+        let exits = at.cluster.stack.walk_mask(
+            &walk.view.grid(),
+            at.node.spot.slot,
+            allowed,
+            place,
+            end_of,
+        );
         Self {
-            place: at.place(),
-            exits: at.slot.exits(),
-            open_exits: exits_where(at.slot.exits(), |exit| walk.step(at, exit).found().is_some()),
-            island: walk.island(at),
+            place,
+            kind: at.slot.kind,
+            exits,
+            open_exits: exits
+                .only(exits_where(allowed, |exit| walk.step(at, exit).found().is_some())),
+            island: Some(walk.island(at)),
             is_blocked: walk.word(at).is_sealed(),
+            is_passing: at.slot.is_passing(),
         }
     }
 }

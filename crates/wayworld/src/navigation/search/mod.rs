@@ -85,7 +85,7 @@ mod waypoints;
 
 pub use batch::RouteBatch;
 pub use check::{Fault, IllegalStep};
-pub use debug::InspectedNode;
+pub use debug::NodeInfo;
 pub use driver::Search;
 pub use flood::FlowField;
 pub(crate) use goal_zones::{MAX_RANGE, ZoneTest, ball};

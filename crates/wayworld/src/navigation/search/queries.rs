@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::batch::RouteBatch;
 use super::check::{IllegalStep, move_cost};
-use super::debug::{InspectedNode, inspect};
+use super::debug::{NodeInfo, inspect};
 use super::driver::Search;
 use super::ends::add_given_ends;
 use super::flood::{FlowField, flood};
@@ -444,11 +444,11 @@ impl View {
         &self,
         walker: Walker,
         places: Volume,
-        nodes: &mut Vec<InspectedNode>,
+        nodes: &mut Vec<NodeInfo>,
     ) -> Result<()> {
         nodes.clear();
         let walk = self.walk_with_tables(walker)?;
-        inspect(&walk, places, |at| nodes.push(InspectedNode::new(&walk, &at)))
+        inspect(&walk, places, |at| nodes.push(NodeInfo::for_walker(&walk, &at)))
     }
 
     /// Fills `links` with the jumps and ladders that the bake has found for the walker's body, and

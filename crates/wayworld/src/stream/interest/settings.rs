@@ -6,7 +6,7 @@ use crate::base::setters::setters;
 use crate::base::space::Grid;
 
 /// A game gives world units. Presets are in cells, as memory and loading go by those.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Distance {
     Cells(u32),
     Units(u32),
@@ -43,7 +43,7 @@ pub enum ObserverKind {
 /// Setters take distances in whole world units along each axis, which are capped at 8,192 cells.
 /// The presets are in cells, so they hold as many regions on a fine mesh as on voxels. A tick is
 /// one [`update`](super::Interest::update).
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct InterestSettings {
     /// By [`ObserverKind`].
     pub(super) radii: [Distance; 4],

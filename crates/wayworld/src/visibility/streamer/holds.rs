@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::requests::{Missing, Urgency};
-use crate::base::arena::{Arena, Handle};
+use crate::base::arena::Arena;
+use crate::base::id::{Id, kind};
 use crate::base::space::Mark;
 use crate::base::space::hash::FastMap;
 use crate::level::terrain::{ChunkBox, VoxelChunkKey};
@@ -14,8 +15,7 @@ use crate::{Error, Result};
 const MAX_CHUNKS: i128 = 1 << 16;
 
 /// A claim on the chunks of a box, such as the ground under an agent.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Hold(Handle);
+pub type Hold = Id<kind::Hold>;
 
 #[derive(Debug, Default)]
 pub(super) struct Holds {
@@ -34,7 +34,7 @@ impl Holds {
     pub(super) fn add(&mut self, chunks: ChunkBox) -> Result<Hold> {
         check_size(chunks)?;
         self.claim(chunks);
-        Ok(Hold(self.boxes.insert(chunks)))
+        Ok(Hold::new(self.boxes.insert(chunks)))
     }
 
     /// Returns the box in which chunks may have stopped being kept, if there is one.

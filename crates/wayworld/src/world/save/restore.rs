@@ -41,8 +41,8 @@ impl WorldBuilder {
     /// | Places, speeds and costs, on another lattice or cell size | Keep their position and size in the level |
     /// | Props, characters and watchers | Stay. If the saved scatter no longer suits the level, the builder's is used |
     ///
-    /// If the save or the level has no id, the save is accepted. Voxel chunks are not saved:
-    /// cameras load them again.
+    /// A save of a level that had no id is accepted on any, so that giving a level an id locks no
+    /// player out. Voxel chunks are not saved: cameras load them again.
     ///
     /// # Errors
     /// As [`build`](Self::build), or the save makes no sense, or its [level id](Self::with_level_id)
@@ -57,10 +57,12 @@ pub(crate) fn restore_world(builder: &WorldBuilder, save: &SaveContents) -> Resu
     let hasher = LevelHasher::new(&builder.level)?;
     let layout = Arc::clone(&hasher.layout);
     let saved_id = save.level.as_ref().and_then(|level| level.id.as_deref());
-    if let Some((saved, own)) = saved_id.zip(builder.level_id(&layout)).filter(|(a, b)| a != b) {
+    let own_id = builder.level_id(&layout);
+    if let Some(saved) = saved_id.filter(|&saved| Some(saved) != own_id) {
+        let own = own_id.map_or_else(|| "one with no id".to_owned(), |own| format!("`{own}`"));
         return Err(Error::invalid(format!(
-            "it is of another level: `{saved}`, not `{own}`. If that level has been renamed, give \
-             it the id `{saved}`"
+            "it is of another level: `{saved}`, not {own}. If that level has been renamed, give it \
+             the id `{saved}`"
         )));
     }
     if save.tick.max(save.next_watcher_serial) > MAX_COUNT {

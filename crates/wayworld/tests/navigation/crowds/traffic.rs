@@ -144,7 +144,7 @@ fn nobody_is_pushed_where_it_cannot_come_back_from() {
             .world
             .block(Block::exit(
                 stage.tile(4, 0),
-                scene.world.grid().lattice().opposite(direction(0)),
+                direction(scene.world.grid().lattice().directions().count() / 2),
             ))
             .unwrap();
         let idler = scene.spawn(Agent::at(stage.tile(3, 0)));

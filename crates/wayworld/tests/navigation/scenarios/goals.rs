@@ -142,10 +142,6 @@ fn negative_coordinates_round_down() {
         [(Lattice::Square, 0), (Lattice::Hex, 0), (Lattice::Square, far), (Lattice::Hex, -far)]
     {
         let grid = Grid::new(lattice);
-        for (offset, index) in [(-17, -2), (-16, -1), (-1, -1), (0, 0), (15, 0), (16, 1)] {
-            let chunk = grid.chunk_of(Place::new(base + offset, 0, base + offset));
-            assert_eq!([chunk.x, chunk.z], [base / 16 + index; 2]);
-        }
         for (offset, index) in [(-513, -2), (-512, -1), (-1, -1), (0, 0), (511, 0), (512, 1)] {
             let at = base + offset;
             let region = grid.region_of(Place::new(at, at.div_euclid(2), at));
@@ -170,7 +166,8 @@ fn neighbours_on_open_ground_are_mutual() {
         for place in twin.graphs[0].nodes.iter().map(|node| node.place) {
             assert_eq!(world.grid().place_at(world.grid().position(place)), Ok(place));
             for direction in lattice.directions() {
-                let back = next(place, direction).map(|end| next(end, lattice.opposite(direction)));
+                let home = |end: Place| lattice.direction(end.column(), place.column()).unwrap();
+                let back = next(place, direction).map(|end| next(end, home(end)));
                 assert!(back.is_none_or(|back| back == Some(place)));
             }
         }

@@ -1,6 +1,8 @@
 //! The files of past releases, in `api/frozen`. They must open whole for good: never change them.
 #![cfg(feature = "folder")]
 
+mod quay;
+
 use std::path::{Path, PathBuf};
 
 use wayworld::character::Vital;
@@ -14,7 +16,7 @@ use wayworld::search::{Outcome, Request, Route, Search, Walker};
 use wayworld::space::{Lattice, Place};
 use wayworld::store::{Folder, MemoryStore};
 use wayworld::terrain::{Area, Patch, Terrain};
-use wayworld::world::{Adjusted, Recording, Replayed, Save, WorldBuilder};
+use wayworld::world::{Adjusted, Recording, Replay, Replayed, Save, WorldBuilder};
 use wayworld::{Navigator, NavigatorSettings, World};
 
 use crate::hamlet;
@@ -23,8 +25,11 @@ const PACKS: [(&str, Lattice); 2] = [("square", Lattice::Square), ("hex", Lattic
 const SAVED_AT: u64 = 30;
 const RECORDED: u64 = 60;
 
-fn frozen(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../api/frozen/1").join(name)
+/// The folders of samples, one for each version of the formats.
+const VERSIONS: [&str; 2] = ["1", "2"];
+
+fn frozen(version: &str, name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../api/frozen").join(version).join(name)
 }
 
 fn builder(folder: PathBuf) -> WorldBuilder {
@@ -51,6 +56,7 @@ fn freeze() {
         (SAVED_AT..RECORDED).for_each(|_| world.tick());
         world.recording().unwrap().write(folder.join("run.wrec")).unwrap();
     }
+    quay::freeze(&folder);
     let recipe = hamlet::recipe();
     let packer = Packer::new(recipe.library(), 0).unwrap();
     let pick = packer.pack(recipe.library().raw("trees", 0, Some(0)).unwrap()).unwrap();
@@ -63,8 +69,11 @@ fn freeze() {
 
 #[test]
 fn packs_have_the_voxels_and_routes_of_their_level() {
-    for (name, lattice) in PACKS {
-        let (pack, level) = (Pack::open(Folder::new(frozen(name))).unwrap(), hamlet::level());
+    for (version, (name, lattice)) in
+        VERSIONS.into_iter().flat_map(|it| PACKS.map(|pack| (it, pack)))
+    {
+        let (pack, level) =
+            (Pack::open(Folder::new(frozen(version, name))).unwrap(), hamlet::level());
         assert_eq!(pack.check(|| {}), []);
         for key in Area::new([0, 0], [40, 24]).unwrap().patches() {
             let [mut stored, mut source] = [Patch::default(), Patch::default()];
@@ -97,14 +106,18 @@ fn packs_have_the_voxels_and_routes_of_their_level() {
 
 #[test]
 fn saves_bring_everything_back_on_their_pack_on_a_new_bake_and_on_no_pack() {
+    VERSIONS.into_iter().for_each(restore_saves);
+}
+
+fn restore_saves(version: &str) {
     let store = MemoryStore::new();
     Bake::new(&hamlet::level(), &hamlet::settings(Lattice::Square)).write(&store).unwrap();
     for (name, builder) in [
-        ("world.wsav", builder(frozen("square"))),
+        ("world.wsav", builder(frozen(version, "square"))),
         ("world.wsav", World::builder(Pack::open(store).unwrap()).with_all_loaded()),
         ("unpacked.wsav", hamlet::builder()),
     ] {
-        let save = Save::read(frozen(name)).unwrap();
+        let save = Save::read(frozen(version, name)).unwrap();
         assert_eq!((save.tick(), save.attachment("plugin")), (SAVED_AT, Some("its own")));
         let mut world = builder.restore(&save).unwrap();
         assert!(world.adjustments().is_empty(), "{:?}", world.adjustments());
@@ -142,7 +155,7 @@ fn saves_bring_everything_back_on_their_pack_on_a_new_bake_and_on_no_pack() {
 #[test]
 fn a_save_opens_on_a_patched_level_with_any_id() {
     let mut level = hamlet::level();
-    let save = Save::read(frozen("unpacked.wsav")).unwrap();
+    let save = Save::read(frozen("1", "unpacked.wsav")).unwrap();
     let before = hamlet::builder().restore(&save).unwrap();
     let hero = AgentId::from_bits(save.note().parse().unwrap());
     let Place { x, y, z } = before.crowd().agent(hero).unwrap().place();
@@ -160,20 +173,31 @@ fn a_save_opens_on_a_patched_level_with_any_id() {
 /// If the hashes differ, runs have changed: the version number must go up.
 #[test]
 fn a_recording_plays_to_its_end() {
-    let recording = Recording::read(frozen("run.wrec")).unwrap();
-    assert_eq!((recording.label(), recording.ticks()), ("hamlet", RECORDED));
+    for version in VERSIONS {
+        let replay = play(frozen(version, "square"), frozen(version, "run.wrec"), "hamlet");
+        assert_eq!(replay.world().live_state().blocks().count(), 0);
+    }
+}
+
+fn play(pack: PathBuf, recording: PathBuf, label: &str) -> Replay {
+    let recording = Recording::read(recording).unwrap();
+    assert_eq!((recording.label(), recording.ticks()), (label, RECORDED));
     let is_of_another_release = recording.other_release().is_some();
-    let mut replay = builder(frozen("square")).replay(recording).unwrap();
+    let mut replay = builder(pack).replay(recording).unwrap();
     for tick in 1..=RECORDED {
         assert!(replay.tick().unwrap() == Replayed::Same || is_of_another_release, "tick {tick}");
     }
     assert_eq!(replay.tick(), Ok(Replayed::Ended));
-    assert_eq!(replay.world().live_state().blocks().count(), 0);
+    replay
 }
 
 #[test]
 fn a_stored_recipe_and_a_packed_pick_mean_what_they_did() {
-    let read = |name| std::fs::read(frozen(name)).unwrap();
+    VERSIONS.into_iter().for_each(unpack_pick);
+}
+
+fn unpack_pick(version: &str) {
+    let read = |name| std::fs::read(frozen(version, name)).unwrap();
     let recipe: Recipe = serde_json::from_slice(&read("recipe.json")).unwrap();
     assert_eq!(recipe.content_hash(), hamlet::recipe().content_hash());
     let (map, packed): (CollectionMap, u64) =

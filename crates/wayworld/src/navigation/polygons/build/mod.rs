@@ -64,6 +64,7 @@ pub(super) fn build_tile(
             own,
             &Vec::from_iter(ends.map(|node| frame.core_center(patch.stance(node)))),
             &classes,
+            &frame,
         );
         // Straightening may have moved a corner onto another node.
         for corner in own.iter_mut().flat_map(|chain| &mut chain.corners) {

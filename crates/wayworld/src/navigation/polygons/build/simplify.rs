@@ -10,11 +10,9 @@
 use super::classes::Classes;
 use super::outline::{Across, CLASS_EDGE_UNITS, Chain, Corner};
 use crate::base::space::hash::{FastMap, FastSet};
-use crate::navigation::polygons::frame::{CELL_UNITS, TilePoint, turn};
+use crate::navigation::polygons::frame::{CELL_UNITS, Frame, TilePoint, turn};
 use crate::navigation::polygons::tile::{nearest_on_segment, squared_distance};
 
-/// How far a cut may be from the outline that it replaces, in units.
-const MAX_CUT_DEPTH: f64 = 0.9 * CELL_UNITS as f64;
 /// How far fusing may push a corner out, in units.
 const MAX_BULGE: f64 = 0.9 * CELL_UNITS as f64;
 /// Points are sorted into squares of `1 << BUCKET_SHIFT` units.
@@ -52,11 +50,12 @@ struct Simplifier {
     buckets: Buckets,
     /// The ends, in order, of the edges between shared positions. No two chains may have the same.
     shared_edges: FastSet<[TilePoint; 2]>,
+    max_cut_depth: f64,
 }
 
 /// `kept` are points that must stay inside free space.
-pub(super) fn simplify(chains: &mut [Chain], kept: &[TilePoint], classes: &Classes) {
-    let mut simplifier = Simplifier::new(chains, kept, classes);
+pub(super) fn simplify(chains: &mut [Chain], kept: &[TilePoint], classes: &Classes, frame: &Frame) {
+    let mut simplifier = Simplifier::new(chains, kept, classes, frame.max_cut_depth);
     simplifier.cut_corners();
     simplifier.fuse_corners();
     let mut points = simplifier.points.iter();
@@ -67,7 +66,7 @@ pub(super) fn simplify(chains: &mut [Chain], kept: &[TilePoint], classes: &Class
 }
 
 impl Simplifier {
-    fn new(chains: &[Chain], kept: &[TilePoint], classes: &Classes) -> Self {
+    fn new(chains: &[Chain], kept: &[TilePoint], classes: &Classes, max_cut_depth: f64) -> Self {
         let (mut points, mut uses) = (Vec::new(), FastMap::<TilePoint, u32>::default());
         for chain in chains {
             let freedom = match chain.across {
@@ -101,7 +100,7 @@ impl Simplifier {
         let edges = points.iter().map(|point| [point, &points[point.next]]);
         let shared = edges.filter(|ends| ends.iter().all(|end| end.is_shared));
         let shared_edges = shared.map(|[from, to]| ordered(from.corner.at, to.corner.at)).collect();
-        Self { buckets: Buckets::new(&points), points, shared_edges }
+        Self { buckets: Buckets::new(&points), points, shared_edges, max_cut_depth }
     }
 
     #[inline]
@@ -155,7 +154,8 @@ impl Simplifier {
         };
         let is_near = |point: usize| {
             let at = self.at(point).map(f64::from);
-            squared_distance(at, nearest_on_segment(chord, at)) <= MAX_CUT_DEPTH * MAX_CUT_DEPTH
+            squared_distance(at, nearest_on_segment(chord, at))
+                <= self.max_cut_depth * self.max_cut_depth
         };
         let exists = || {
             self.at(self.points[next].next) == from

@@ -124,11 +124,19 @@ impl View {
     /// Where the slope changes, and on hexagons, it can be off by the rise across one cell.
     pub fn floor_height(&self, walker: Walker, point: [f64; 3]) -> Result<Option<f64>> {
         let (walk, cell) = (self.walk(walker)?, self.grid().cell);
-        let node = resolve_loaded(&walk, point.into())?.and_then(|it| walk.locate(it).found());
-        Ok(node.map(|at| {
-            let [x, _, z] = fit_point(&walk, at.place(), point);
-            floor_height(&walk, &at, [x / cell, z / cell])
-        }))
+        let height_near = |point: [f64; 3]| -> Result<Option<f64>> {
+            let node = resolve_loaded(&walk, point.into())?.and_then(|it| walk.locate(it).found());
+            Ok(node.map(|at| {
+                let [x, _, z] = fit_point(&walk, at.place(), point);
+                floor_height(&walk, &at, [x / cell, z / cell])
+            }))
+        };
+        // From high over a slope the nearest node is uphill, so ask again from its height.
+        let Some(rough) = height_near(point)? else { return Ok(None) };
+        match point[1] - rough > cell {
+            true => Ok(height_near([point[0], rough, point[2]])?.or(Some(rough))),
+            false => Ok(Some(rough)),
+        }
     }
 
     /// Whether two characters with the walker's body can see each other's eyes. `a` and `b` are the
