@@ -32,7 +32,8 @@ impl<Kind> Id<Kind> {
         self.0.to_bits()
     }
 
-    /// The inverse of [`to_bits`](Self::to_bits). Any world takes the result for its own.
+    /// The inverse of [`to_bits`](Self::to_bits). The result is tied to no world, so using it in
+    /// the wrong one is not detected.
     pub const fn from_bits(bits: u64) -> Self {
         Self::new(Handle::from_bits(bits))
     }

@@ -11,14 +11,16 @@ use crate::navigation::search::{Goal, Walker};
 /// An agent of a crowd.
 pub type AgentId = Id<kind::Agent>;
 
-/// Something that stands on a node. Occupants sort in the order of these variants, then by id.
+/// An agent, or one of the game's own objects that agents avoid. Occupants sort in the order of
+/// these variants, then by id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Occupant {
-    /// A fixture of the host's, such as a chest. It is listed only while its region is loaded.
+    /// An object of the game's that stays put, such as a chest. It is listed only while its region
+    /// is loaded.
     Static(u64),
-    /// An entity of the host's, by any id that the host likes.
+    /// Something that the game moves itself, such as a player, under any id that the game chooses.
     Entity(u64),
     /// An agent of a [`Crowd`](super::Crowd).
     Agent(AgentId),
@@ -37,9 +39,9 @@ pub enum Movement {
     Stepping,
     /// As a disc with a velocity, in curves.
     Steering,
-    /// The game moves it, by physics or root motion. It chooses a
-    /// [velocity](super::AgentView::velocity) as if it steered, and the game [writes its position
-    /// back](Order::SetPosition) after each tick.
+    /// The game moves it, by physics or root motion. The agent chooses a
+    /// [velocity](super::AgentView::velocity) as if it steered, and the game
+    /// [writes its position back](Order::SetPosition) after each tick.
     ///
     /// It arrives within a quarter of its radius from its goal, and is never pushed while idle.
     /// While it is [crossing](super::AgentView::crossing) a link, written positions are ignored.
@@ -83,8 +85,8 @@ impl Agent {
         /// Sets how quickly it changes its velocity if it steers, in world units a second squared. By
         /// default it reaches its speed in 0.35 seconds.
         with_acceleration(acceleration: f64) => handling.acceleration = Some(acceleration);
-        /// Sets how quickly it turns if it steers, in radians a second. The default is 3π. One that
-        /// is slower goes only where it faces.
+        /// Sets how quickly it turns if it steers, in radians a second. The default is 3π. An agent
+        /// that turns more slowly moves only the way that it faces.
         with_turn_rate(turn_rate: f64) => handling.turn_rate = Some(turn_rate);
     }
 }
@@ -134,9 +136,9 @@ pub enum Order {
     Stop,
     /// Stand, and move for nobody.
     Hold,
-    /// Jump to this node, or the nearest that is free, and carry on from there.
+    /// Teleport to this node, or the nearest that is free, and carry on from there.
     Teleport(Place),
-    /// Jump to this point in world units, or the nearest that is free, and carry on from there.
+    /// Teleport to this point in world units, or the nearest that is free, and carry on from there.
     TeleportTo([f64; 3]),
     /// Be at this point from the next tick, as the game's own physics has found. Unlike a teleport it
     /// keeps the agent's path and velocity. A stepping agent refuses it.
@@ -145,8 +147,8 @@ pub enum Order {
     SetSpeed(f64),
     /// Take another profile or other keys.
     SetWalker(Walker),
-    /// Have its searches served before those of agents with a lower priority, and if it steers, go
-    /// before them. The default is 0.
+    /// Have its searches served before those of agents with a lower priority. A steering agent also
+    /// gets right of way over them. The default is 0.
     SetPriority(u8),
     /// End its crossing of a link that is [finished by the game](crate::graph::Link::with_finish_by_game).
     /// On any other link, or on none, it does nothing.
@@ -193,11 +195,12 @@ pub enum StuckReason {
     NoFooting,
     /// What it follows is not in the world.
     TargetGone,
-    /// Its trip's plan has looked at 16,384 regions and found no route, though there may be one.
+    /// Planning its trip through unloaded land stopped at the limit of 16,384 regions. There may
+    /// still be a route.
     SearchLimit,
     /// Its search ended in an error, which the tick has reported.
     SearchFailed,
-    /// Its way has closed at least twice, and it has got no nearer to its goal for [a
-    /// while](super::CrowdSettings::with_stuck_seconds). It keeps walking meanwhile.
+    /// Its path has been blocked or lengthened at least twice, and it has got no nearer to its goal
+    /// for [a while](super::CrowdSettings::with_stuck_seconds). It keeps walking meanwhile.
     NoHeadway,
 }

@@ -11,7 +11,8 @@ const JUMP_RISE_PER_LENGTH: f64 = 0.125;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Curve {
     Jump,
-    /// Level to the column with this `[x, z]`, up in it, and level again.
+    /// Horizontally to the column at this `[x, z]`, straight up that column, and horizontally
+    /// again.
     Ladder([i32; 2]),
 }
 

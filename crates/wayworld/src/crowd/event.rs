@@ -58,7 +58,7 @@ pub enum AgentEventKind {
         /// How long the climb takes, unless it is held up.
         ticks: u32,
     },
-    /// It has begun to wade.
+    /// It has begun to [wade](crate::bake::Body::with_wade).
     Waded,
     /// It has begun to swim.
     Swam,
@@ -91,7 +91,7 @@ pub struct CrowdStats {
     pub searches: u64,
     /// Routes read from shared flow fields, or from a group's route, so far.
     pub flow_routes: u64,
-    /// Ways round jams taken so far.
+    /// How often an agent has left its path to go around a traffic jam, so far.
     pub bypasses: u64,
     /// The work of the last tick's searches, in the units of the
     /// [search budget](super::CrowdSettings::with_search_budget).

@@ -98,7 +98,7 @@ impl Motion {
         self.position(grid, (clock.tick as f64 - 1.0 + fraction).max(0.0) * MOMENTS as f64)
     }
 
-    /// The level distance in cells from this move's end to a spot on a node.
+    /// The horizontal distance in cells from this move's end to a spot on a node.
     pub(crate) fn cells_to(&self, grid: &Grid, to: Place, offset: Offset) -> f64 {
         let apart = grid.lattice.displacement(self.to.column(), to.column());
         let [x, z] = [0, 1].map(|axis| {

@@ -47,10 +47,10 @@ impl CrowdSettings {
         /// a route takes about 600. The default is 160,000 a second and 20 more for each agent,
         /// shared among the ticks.
         ///
-        /// So that no kind of order holds up another, some have a multiple of this budget to
-        /// themselves: 0.5 for goals within 48 cells, 3.75 for first legs and for finding the paths
-        /// that a change has closed, 3 for planning trips, and 1 for detours. While 64 or more
-        /// agents wait to set out, other searches get only a quarter of it.
+        /// So that no kind of order holds up another, some kinds get a budget of their own, which
+        /// is a multiple of this one: 0.5 for goals within 48 cells, 3.75 for first legs and for
+        /// finding the paths that a change has closed, 3 for planning trips, and 1 for detours.
+        /// While 64 or more agents wait to set out, other searches get only a quarter of it.
         with_search_budget(work: u32) => search_budget = Some(work);
         /// Sets how widely heavy traffic may spread round its shortest routes, up to 100 cells. The
         /// default is 32; with 0 every agent keeps to its route. Light traffic always does.

@@ -26,7 +26,7 @@ use crate::{Error, Navigator, Result};
 
 /// Fewer moves than this take less time to commit than another thread does to wake.
 const MIN_PARALLEL_MOVES: usize = 512;
-/// A person's walk, as meshes are drawn in metres.
+/// The default speed on a mesh: a person's walk, as meshes are drawn in metres.
 const MESH_UNITS_PER_SECOND: f64 = 1.4;
 const DEFAULT_CELLS_PER_SECOND: f64 = 4.0;
 
@@ -240,8 +240,9 @@ impl Crowd {
         self.agents.drain_events()
     }
 
-    /// Makes each agent that is going somewhere an observer of `interest`, with the regions that it
-    /// waits for and those ahead on its way. Call it after each tick, always with the same interest.
+    /// Has `interest` load the land that agents need. Each agent that is going somewhere becomes an
+    /// observer, which asks for the regions that it waits for and those ahead on its way. Call it
+    /// after each tick, always with the same interest.
     pub fn feed(&mut self, interest: &mut Interest) {
         self.feed.update(&mut self.agents, interest);
     }

@@ -23,8 +23,8 @@ impl<'a> AgentView<'a> {
         self.agents.id(self.index)
     }
 
-    /// Its node. For a stepping agent that has begun a step, this is the node that it is stepping
-    /// to. For a steering agent it is the node under it. On a link it is the far end.
+    /// The agent's node. For a stepping agent that has begun a step, this is the node that it is
+    /// stepping to. For a steering agent it is the node under it. On a link it is the far end.
     pub fn place(&self) -> Place {
         self.state().place()
     }
@@ -44,8 +44,8 @@ impl<'a> AgentView<'a> {
         Pose { is_moving: pose.is_moving && !is_halted, ..pose }
     }
 
-    /// Its level velocity in the last tick, in world units a second. For a [driven](Movement::Driven)
-    /// agent, the velocity that it wants to have until the next.
+    /// Its horizontal velocity in the last tick, in world units a second. For a
+    /// [driven](Movement::Driven) agent, the velocity that it wants to have until the next.
     pub fn velocity(&self) -> [f64; 3] {
         let Vector { x, z } = self.agents.velocity(self.index);
         if self.is_paused { [0.0; 3] } else { [x.into(), 0.0, z.into()] }
@@ -56,7 +56,8 @@ impl<'a> AgentView<'a> {
         self.agents.handling(self.index).movement
     }
 
-    /// The added link that it is crossing.
+    /// The link that it is crossing, if that was added by the game or the level. For the jumps and
+    /// ladders that the bake finds, use [`crossing`](Self::crossing).
     pub fn link(&self) -> Option<LinkId> {
         if let Some(Used::Link(link)) = self.crossing() { Some(link) } else { None }
     }
@@ -92,8 +93,8 @@ impl<'a> AgentView<'a> {
         self.state().search_priority
     }
 
-    /// The nodes that it means to walk next. They end short of the goal on a first leg, after
-    /// 8,192 nodes, and on a trip where loaded land does.
+    /// The nodes that it means to walk next. The list can end short of the goal: on a
+    /// [first leg](super#searches), after 8,192 nodes, or where loaded land ends.
     pub fn path(&self) -> impl ExactSizeIterator<Item = Place> + use<'a> {
         self.state().path.places()
     }

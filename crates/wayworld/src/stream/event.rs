@@ -18,7 +18,8 @@ pub enum RegionState {
     Loading,
     /// It is in memory.
     Loaded,
-    /// It is in memory and usable, until a commit finds it unlocked.
+    /// Its unload has been requested. It stays usable until a commit has applied any changes made
+    /// to it.
     RequestedUnload,
     /// It is in memory but closed to new readers, and goes when the last one lets go.
     Unloading,

@@ -19,7 +19,8 @@ pub struct Chunk {
 }
 
 impl Chunk {
-    /// Runs the flood fill. The palette says which materials are opaque.
+    /// Prepares voxels for culling, by a flood fill that finds their openings. The palette says
+    /// which materials are opaque.
     ///
     /// # Errors
     /// A material is not in the palette.

@@ -51,7 +51,7 @@ pub struct Openings {
 }
 
 impl Openings {
-    /// Runs the flood fill.
+    /// Finds a chunk's openings, by a flood fill of its clear voxels.
     pub fn new(opacity: &Opacity) -> Self {
         let mut openings = Self::around(&opacity.clear());
         if openings.open_faces.count_ones() > 1 {

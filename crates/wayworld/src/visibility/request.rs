@@ -56,7 +56,7 @@ impl ChunkRequest {
         Self { serial, subject }
     }
 
-    /// The number that tells it from its streamer's other requests.
+    /// The number that tells this request apart from its streamer's others.
     pub fn serial(self) -> u64 {
         self.serial
     }

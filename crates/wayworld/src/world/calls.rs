@@ -57,7 +57,7 @@ impl World {
         self.recorder.as_ref()?.in_memory()
     }
 
-    /// The loaded land, for routes and every other query, from any number of threads.
+    /// The loaded land, for paths, routes and every other query, from any number of threads.
     pub fn view(&self) -> &View {
         &self.navigator
     }
@@ -175,8 +175,8 @@ impl World {
         self.navigator.prepare_paths(profile)
     }
 
-    /// Loads regions now and waits, as behind a loading screen. They are unloaded again unless a
-    /// watcher or an agent comes to need them.
+    /// Loads regions now and waits, as behind a loading screen. In a world that streams, they are
+    /// unloaded again unless a watcher or an agent comes to need them.
     pub fn load(&mut self, keys: impl IntoIterator<Item = RegionKey>) -> Result<()> {
         let mut keys = Vec::from_iter(keys);
         let result = self.prepare_commit().and_then(|()| {
@@ -188,8 +188,8 @@ impl World {
         result
     }
 
-    /// Asks for a region, such as one that a trip wants. It is unloaded again unless a watcher or
-    /// an agent comes to need it.
+    /// Asks for a region, such as one that a trip wants. In a world that streams, it is unloaded
+    /// again unless a watcher or an agent comes to need it.
     pub fn request_load(&mut self, key: RegionKey) {
         self.navigator.request_load(key);
     }
@@ -300,7 +300,8 @@ impl World {
         Ok(())
     }
 
-    /// Takes every entity of the game's own away.
+    /// Removes every [`Occupant::Entity`], as a client does before it lists those that it sees.
+    /// Statics and agents stay.
     pub fn clear_entities(&mut self) {
         self.crowd.occupancy_mut().clear_entities();
         self.record(|| Call::ClearEntities);
@@ -366,8 +367,8 @@ impl World {
         self.sight.streamer.drain_orders()
     }
 
-    /// Answers one of those requests, however late. The next tick takes the reply, and lays the
-    /// world's edits and parts over it.
+    /// Answers a request from [`drain_chunk_orders`](Self::drain_chunk_orders), however late. The
+    /// next tick takes the reply, and lays the world's edits and parts over it.
     ///
     /// # Errors
     /// The world's chunks are not served.
@@ -439,7 +440,7 @@ impl World {
         Ok(spawned)
     }
 
-    /// Sets the agent that a character is, if any.
+    /// Sets the agent that moves a character, if any.
     pub fn set_agent(&mut self, character: CharacterId, agent: Option<AgentId>) -> Result<()> {
         self.actors.characters.get(character)?;
         match agent {
@@ -450,7 +451,7 @@ impl World {
         Ok(())
     }
 
-    /// The agent that a character is.
+    /// The agent that moves a character, if it has one.
     pub fn agent_of(&self, character: CharacterId) -> Option<AgentId> {
         self.actors.agent_of(character, &self.crowd)
     }
@@ -488,7 +489,8 @@ impl World {
         self.panel.bridge.set(slot, value)
     }
 
-    /// The same by id, for callers that learn types as they run.
+    /// As [`set_slot`](Self::set_slot), by the slot's id, for callers that learn its type at run
+    /// time.
     ///
     /// # Errors
     /// There is no such slot, or the value is of another type or not finite.
@@ -505,8 +507,8 @@ impl World {
     /// [`state_hash`](Self::state_hash) differ.
     ///
     /// # Errors
-    /// The world is no client, the delta is out of order or of another level, or it makes no
-    /// sense. After the last, the client must connect again.
+    /// The world is no client, the delta is out of order or of another level, or it makes no sense.
+    /// After a delta that makes no sense, the client must connect again.
     pub fn apply_delta(&mut self, delta: &Delta) -> Result<()> {
         if self.role() != Role::Client {
             return Err(Error::invalid("only a client follows deltas"));
@@ -533,7 +535,7 @@ impl World {
         followed
     }
 
-    /// The server's agents that are near, but for this client's own.
+    /// The server's agents that are near, except this client's own.
     pub fn remote_agents(&self) -> impl Iterator<Item = RemoteAgent> {
         let clock = Clock::new(self.tick, self.ticks_per_second());
         self.client.remote_agents(self.navigator.grid(), clock)

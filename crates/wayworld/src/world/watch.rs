@@ -20,13 +20,14 @@ impl WatcherId {
         self.serial
     }
 
-    /// The inverse of [`to_bits`](Self::to_bits). Any world takes the result for its own.
+    /// The inverse of [`to_bits`](Self::to_bits). The result is tied to no world, so using it in
+    /// the wrong one is not detected.
     pub const fn from_bits(bits: u64) -> Self {
         Self { serial: bits, mark: Mark::NONE }
     }
 }
 
-/// What a watcher is.
+/// What a world is to load around, and whether to cull for it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]

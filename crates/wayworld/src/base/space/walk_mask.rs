@@ -6,9 +6,10 @@ use super::Direction;
 const CHUNK_CHANGES: usize = 12;
 const SHEET_FLAGS: usize = 36;
 
-/// The exits of a node. Bits 0 to 11 say which directions have one. Bits 12 to 35 hold two for
-/// each: 1 if it leads to the chunk above, and 2 if to the chunk below. Bits 36 to 47 flag those
-/// that lead to another sheet. A sheet is the number of a floor in its column, from the top down.
+/// The exits of a node, packed into 64 bits. Bits 0 to 11 say which directions have one. Bits 12 to
+/// 35 hold two for each: 1 if it leads to the chunk above, and 2 if to the chunk below. Bits 36 to
+/// 47 flag those that lead to another sheet. A sheet is the number of a floor in its column, from
+/// the top down.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct WalkMask(u64);
 

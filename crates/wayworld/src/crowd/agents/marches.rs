@@ -14,7 +14,7 @@ const STRIDE_NODES: usize = 8;
 pub(crate) struct March {
     /// From the group's middle to its point.
     pub routes: Vec<(Walker, Vec<Place>)>,
-    /// Of the formation, across its way.
+    /// The width of the formation, across its direction of travel.
     pub width_cells: u8,
     pub keeps_together: bool,
 }

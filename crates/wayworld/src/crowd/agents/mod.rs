@@ -116,7 +116,7 @@ impl IndexMut<u32> for Agents {
     }
 }
 
-/// Who exists.
+/// Adding, removing and listing agents.
 impl Agents {
     pub(crate) fn new(grid: Grid, settings: CrowdSettings, mark: Mark) -> Self {
         Self {

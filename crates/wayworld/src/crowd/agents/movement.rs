@@ -95,7 +95,8 @@ impl Agents {
         self.discs.get(index).map_or_else(stepped, |disc| disc.position)
     }
 
-    /// Its level velocity in the clock's tick. A driven disc's is the one that it wants.
+    /// An agent's horizontal velocity in the clock's tick. A driven disc's is the one that it
+    /// wants.
     pub(crate) fn velocity(&self, index: u32) -> Vector {
         let from = match self.discs.get(index) {
             Some(disc) if disc.activity != Activity::Crossing => return disc.velocity,

@@ -17,7 +17,7 @@ pub(crate) struct Path {
     nodes: Vec<Waypoint>,
     /// Contains every node, and perhaps some that have been walked.
     bounds: Option<Volume>,
-    /// Some of those nodes are farther than a step from the next.
+    /// Two consecutive nodes are more than a step apart, as at a link.
     has_jumps: bool,
 }
 
@@ -60,7 +60,7 @@ impl Path {
         self.nodes.last().map(|next| next.place)
     }
 
-    /// The level distance in cells of each move, for an agent that is on `from`.
+    /// The horizontal distance in cells of each move, for an agent that is on `from`.
     pub(crate) fn move_lengths(
         &self,
         lattice: Lattice,
@@ -104,13 +104,14 @@ impl Path {
         self.measure();
     }
 
-    /// Forgets the nodes that have been walked, as a path that is read from a save has.
+    /// Recomputes `bounds` and `has_jumps` from the nodes that are left, as loading a save does.
     pub(crate) fn measure(&mut self) {
         self.bounds = self.nodes.iter().map(|node| Volume::from(node.place)).reduce(Volume::union);
         self.has_jumps = self.nodes.windows(2).any(|pair| is_jump(pair[0].place, pair[1].place));
     }
 
-    /// How many nodes after one of its own, which is at `place`, are surely outside `volume` too.
+    /// For a node of the path at `place`: how many of the nodes after it are surely outside
+    /// `volume`.
     pub(crate) fn nodes_clear_of(&self, place: Place, volume: Volume) -> usize {
         let gap = if self.has_jumps { 0 } else { columns_between(place, volume) };
         (gap.saturating_sub(1) / MAX_STEP_COLUMNS) as usize

@@ -42,7 +42,7 @@ pub(crate) enum Task {
         home: Option<Place>,
         /// How often it has been driven off, or has failed to get back.
         retries: u8,
-        /// The trouble that it has given others on its way back.
+        /// How many pushes it has made on its way back. At `MAX_PUSHES` it stops pushing.
         pushes: u8,
         /// Its node and its spot there, if its goal was a point.
         spot: Option<(Place, Offset)>,
@@ -99,7 +99,8 @@ pub(crate) struct Progress {
     pub bypass_due: u64,
 }
 
-/// Who goes before whom in traffic. The lower priority moves first, and so may push the higher.
+/// Who goes before whom in traffic. The value that sorts first moves first, and may push the
+/// others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Priority {
     pub class: Class,
@@ -117,8 +118,8 @@ pub(crate) enum Class {
 }
 
 impl Priority {
-    /// The rank of a claim that dates from `tick`. Ticks are far apart, so that each agent in a
-    /// chain of pushes can be ranked just ahead of the one before.
+    /// The rank of a claim that dates from `tick`. The ranks of two ticks are far apart, so that
+    /// each agent in a chain of pushes can be ranked just ahead of the one before.
     pub(crate) fn rank_at(tick: u64) -> i64 {
         (tick as i64) << 16
     }

@@ -24,7 +24,7 @@ pub(crate) enum Role {
     Returning,
     /// It has nowhere to go, and can be pushed.
     Idle,
-    /// The same, but it must be woken first.
+    /// Idle, and skipped by every pass. It must be woken before it can be pushed.
     Asleep,
     /// Nothing moves it but its own rules: it holds, steps, crosses a link or is the host's.
     Fixed,
@@ -84,7 +84,7 @@ pub(crate) struct Bodies {
 #[derive(Debug, Default)]
 struct Layer {
     shift: u32,
-    /// The greatest of its bodies, in world units.
+    /// The greatest reach of the layer's bodies, in world units.
     reach: f32,
     entries: Vec<Entry>,
     /// Where each bucket starts in the lists below, and one more for the end.

@@ -19,7 +19,7 @@ const HEX_RANGE: f32 = 2.1;
 const SIGHT: [u32; 11] =
     [0x70, 0x1fc, 0x3fe, 0x3fe, 0x7ff, 0x7ff, 0x7ff, 0x3fe, 0x3fe, 0x1fc, 0x70];
 const KERNEL: [u32; 7] = [0x1c, 0x3e, 0x7f, 0x7f, 0x7f, 0x3e, 0x1c];
-/// For each row of those: how many bits it has, and the sum of their positions.
+/// By the bits of a row of `SIGHT` or `KERNEL`: how many are set, and the sum of their positions.
 static MOMENTS: [[u8; 2]; 1 << 11] = {
     let (mut table, mut bits) = ([[0; 2]; 1 << 11], 1_usize);
     while bits < table.len() {
@@ -31,14 +31,15 @@ static MOMENTS: [[u8; 2]; 1 << 11] = {
 };
 /// A wall lies this many samples in front of its closed sample.
 const WALL_LEAD: f32 = 0.35;
-/// It stands for all the closed samples that are less than this in front of that one.
+/// A wall also stands for every closed sample that is less than this many samples in front of its
+/// own.
 const WALL_DEPTH: f32 = 1.5;
-/// A wall is never taken to be more than this nearer than its closed sample is.
+/// A wall is placed at most this many samples nearer to the disc than its closed sample is.
 const MAX_WALL_ERROR: f32 = 1.5;
 /// The same for a body that fits in a cell. A corridor one cell wide leaves it under a sample to
 /// spare on each side, so a larger error would wall up the corridor's mouth.
 const MAX_INSET_WALL_ERROR: f32 = 0.7;
-/// A centre is never farther than this from an open sample.
+/// A disc's centre is never more than this many samples from an open sample.
 const MAX_STRAY: f32 = 0.9;
 /// A passage is narrow if it is under this many radii wide.
 const NARROW_RADII: f32 = 6.0;
@@ -46,7 +47,7 @@ const NARROW_RADII: f32 = 6.0;
 /// Which steps a disc may take. Each includes those before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Leeway {
-    /// Those that it can take back, and that force no door.
+    /// Steps that can be taken back, and that force no door.
     #[default]
     Safe,
     /// All but drops.
@@ -148,7 +149,8 @@ impl Footroom {
         Self::is_open(walk, at) && !is_narrow(walk, at, 1.5 * radius)
     }
 
-    /// Fills it for a node. It also takes any legal step to a node that `is_on_path`.
+    /// Fills the footroom around a node. Beyond its leeway, it takes any legal step to a node that
+    /// `is_on_path`.
     pub(crate) fn gather<'w>(
         &mut self,
         walk: &Walk<'w>,

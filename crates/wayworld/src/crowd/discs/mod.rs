@@ -27,7 +27,7 @@ const PUT_DOWN_OVERLAP: f32 = 0.5;
 const MAX_SAVED_CELLS: f32 = 1024.0;
 const MAX_SAVED_CELLS_PER_SECOND: f32 = 1e7;
 
-/// The calm that a disc waits for before it first goes back to its goal.
+/// How long a disc must be left alone before it first tries to go back to its goal.
 const PATIENCE_SECONDS: f32 = 1.0;
 
 /// An upright cylinder, in world units.
@@ -52,7 +52,7 @@ impl Size {
         }
     }
 
-    /// That of the smallest stepping agent.
+    /// The size of the smallest stepping agent.
     pub(crate) fn least(grid: &Grid) -> Self {
         Self { radius: (MIN_RADIUS_CELLS * grid.cell) as f32, height: grid.cell as f32 }
     }
@@ -145,7 +145,8 @@ pub(crate) struct Precedence {
 /// How often a disc has lost its path, and what it does about that.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Caution {
-    /// Its losses since it last got clearly farther, and its shortest path at any of them.
+    /// How often it has lost its path since it last made clear progress, and the fewest nodes that
+    /// its path had at any of those times.
     pub losses: u8,
     pub fewest_nodes: u32,
     /// How many more nodes it walks to one by one, without cutting a corner.
@@ -159,7 +160,7 @@ pub(crate) struct Floor {
     pub place: Place,
     pub center: [f64; 3],
     pub slope: Vector,
-    /// How far the disc is still above that, after a step or a drop.
+    /// How far the disc is still above the floor, while a step or a drop is being smoothed.
     pub lag: f32,
     #[serde(skip)]
     pub plain: Option<PlainArea>,
@@ -179,7 +180,8 @@ pub(crate) struct PlainArea {
 pub(crate) struct Home {
     pub place: Place,
     pub point: [f64; 3],
-    /// The seconds of calm that it waits for first. They double after each failure.
+    /// How many seconds the disc must be left alone before it tries to go back. Each failure
+    /// doubles this.
     pub patience: f32,
     /// How near it got the last time, if others left it no room to be exact.
     pub slack: f32,
@@ -226,7 +228,7 @@ pub(crate) struct Disc {
     pub velocity: Vector,
     /// Its top speed on its node.
     pub speed: f32,
-    /// A copy of its id's.
+    /// A copy of the generation of its agent's id.
     #[serde(skip)]
     pub generation: u32,
     /// `None` on open ground.
@@ -240,7 +242,7 @@ pub(crate) struct Disc {
     /// What it keeps from the edge of a cell, if the lattice doesn't allow for its radius.
     pub inset: f32,
     pub climb: f32,
-    /// What its group, or the target that it follows, holds it to.
+    /// The top speed that its group, or the target that it follows, allows it.
     pub speed_limit: Option<f32>,
     pub acceleration: f32,
     pub turn_rate: f32,
@@ -450,7 +452,7 @@ impl Discs {
         self.fixed_at(point, size, except).is_some()
     }
 
-    /// The id of such a body.
+    /// The id of the body that [`is_fixed_at`](Self::is_fixed_at) finds.
     pub(crate) fn fixed_at(&self, [x, y, z]: [f64; 3], size: Size, except: u32) -> Option<u32> {
         let probe = Body { x, z, foot: y as f32, height: size.height, ..Body::default() };
         let mut found = None;

@@ -1,4 +1,4 @@
-//! Level vectors. They use no trigonometry and no fused operations, so every platform agrees.
+//! Horizontal vectors. They use no trigonometry and no fused operations, so every platform agrees.
 
 use std::ops::{Add, AddAssign, Mul, Neg, Sub};
 

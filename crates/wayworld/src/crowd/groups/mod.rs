@@ -21,7 +21,8 @@ const MAX_SPACING: f64 = 128.0;
 const SPACING_RADII: f64 = 3.0;
 /// A route's direction at each end is taken over this many nodes.
 const END_NODES: usize = 24;
-/// Members of further bodies or keys search for themselves.
+/// The most shared routes of a group, at one for each distinct walker. Members with any other
+/// walker search for themselves.
 const MAX_ROUTES: usize = 8;
 
 /// Sends many agents to one point, with [`Crowd::order_group`](super::Crowd::order_group).
@@ -45,8 +46,8 @@ impl GroupOrder {
     setters! {
         /// Sets the shape.
         with_formation(formation: Formation);
-        /// Sets the way that they face there, as a [heading](super::Pose::heading). The default is
-        /// the way that they were going.
+        /// Sets the [heading](super::Pose::heading) of the formation at the goal. By default it
+        /// faces the way that the group was going.
         with_heading(heading: f32) => heading = Some(heading);
         /// Sets the world units between two slots, from 1 to 128 cells. The default is three radii
         /// of the widest member, and at least a cell.

@@ -13,8 +13,9 @@ const MIN_SPACING: f64 = 0.85;
 /// The nodes that the search for such a slot may visit, and that all of them together may.
 const SEARCH_NODES: usize = 1 << 14;
 const MAX_WORK: u64 = 1 << 23;
-/// Each member is compared with this many of those after it, at most so many times.
+/// When slots are swapped, each member is compared with this many of those after it.
 const SWAP_WINDOW: usize = 256;
+/// The most passes of swaps over the members.
 const SWAP_ROUNDS: usize = 8;
 
 /// The shape in which a group stands.

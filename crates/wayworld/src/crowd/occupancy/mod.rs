@@ -168,7 +168,7 @@ impl Occupancy {
         self.recount.clear();
     }
 
-    /// The occupants of a place, in order.
+    /// The occupants of a place, in the order in which [`Occupant`]s sort.
     pub fn at(&self, place: impl Into<Place>) -> impl Iterator<Item = Occupant> {
         let place = place.into();
         self.index.column(place.column()).filter_map(move |(who, at)| (at == place).then_some(who))
@@ -191,8 +191,8 @@ impl Occupancy {
         self.places.get(occupant)
     }
 
-    /// Replaces `found` with those whose places are at most `range` world units from a point or a
-    /// place, the nearest first.
+    /// Replaces `found` with the occupants whose places are at most `range` world units from a
+    /// point or a place, the nearest first.
     ///
     /// # Errors
     /// The centre is out of range, or the range is not from 0 to 512 cells.
@@ -231,7 +231,7 @@ impl Occupancy {
         self.places.len()
     }
 
-    /// Whether none is.
+    /// Whether no occupant is listed.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
@@ -245,7 +245,8 @@ impl Occupancy {
         &self.staged
     }
 
-    /// Whether an occupant of the host's has been set since the last commit.
+    /// Whether the next commit will list this entity or static, as its latest staged change sets
+    /// it.
     pub(crate) fn is_about_to_appear(&self, occupant: Occupant) -> bool {
         let latest = || self.staged.iter().rfind(|staged| staged.0 == occupant);
         !matches!(occupant, Occupant::Agent(_))
@@ -265,7 +266,7 @@ impl Occupancy {
         Some(self.points.get(&occupant).copied().unwrap_or_else(|| self.grid.position(place)))
     }
 
-    /// The same for all that are listed, in no order.
+    /// Every listed entity and static with its [point](Self::point_of), in no order.
     pub(crate) fn host_points(&self) -> impl Iterator<Item = (Occupant, [f64; 3])> {
         self.places
             .of_host

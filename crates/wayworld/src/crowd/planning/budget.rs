@@ -7,10 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::crowd::agents::SearchKind;
 
-/// Beside the search budget, short orders get this share of it.
+/// The budget of short orders, as a multiple of the search budget and on top of it.
 const SHORT_SHARE: f64 = 0.5;
-/// The same for first legs, and for plans of trips, one of which takes as long as dozens of routes.
+/// The budget of first legs and of path checks, likewise.
 const START_SHARE: f64 = 3.75;
+/// The budget for planning trips, likewise. One plan takes as long as dozens of routes.
 const PLAN_SHARE: f64 = 3.0;
 /// What is left of the search budget itself while many agents wait for first legs.
 const RUSH_SHARE: f64 = 0.25;

@@ -44,8 +44,10 @@ use crate::navigation::search::{Effort, GoalKind, Outcome, SEARCH_WORK, Search, 
 use crate::{Error, ErrorKind, Result, Trip};
 
 const SEARCHES_PER_ROUND: usize = 16;
-/// While this many long orders wait, a path on polygons is listed only so many nodes at a time.
+/// With this many long orders waiting, paths on polygons are cut short, to save listing their
+/// nodes.
 const BACKLOG_ORDERS: usize = 32;
+/// The nodes that such a path is cut to.
 const BACKLOG_LEG_NODES: usize = 192;
 /// The work that is expected of a search for many targets or for the closest, besides listing them.
 const MANY_TARGETS_WORK: u64 = 1000;
@@ -344,7 +346,7 @@ impl Planner {
     }
 }
 
-/// What is known of a job's work beforehand, so that a round ends early with dear ones.
+/// What is known of a job's work beforehand, so that a round ends early if its jobs are expensive.
 fn expected_work(agents: &Agents, job: &Job) -> u64 {
     let (grid, request, goal) = (&agents.grid, &job.request, &job.request.goal);
     let listing = goal.listing_work(grid);

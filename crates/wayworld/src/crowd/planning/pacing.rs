@@ -14,13 +14,13 @@ use crate::navigation::search::View;
 
 /// How often the members' speeds are set.
 const PACING_SECONDS: f64 = 0.25;
-/// One that is this many seconds ahead of the last would stop, but that it keeps a share of the
-/// group's speed, so as not to block a gap.
+/// A member slows down as it gets ahead of the last one, and would stop at this many seconds ahead.
 const LEAD_SECONDS: f64 = 2.5;
+/// A member keeps at least this share of the group's speed, so that it doesn't block a gap.
 const MIN_SPEED_SHARE: f64 = 0.45;
-/// A member is in the way of one who would reach it in this time. It is taken to be at most this
-/// many radii away, so that a fast group compares only near neighbours.
+/// A member is in the way of another that would reach it in this time.
 const IN_THE_WAY_SECONDS: f64 = 0.5;
+/// Caps that distance, so that a fast group compares only near neighbours.
 const MAX_IN_THE_WAY_RADII: f64 = 6.0;
 /// A member's direction is towards the node that is this far along its path.
 const DIRECTION_NODES: usize = 3;

@@ -1,4 +1,4 @@
-//! Finds the agents whose paths a change in the world has closed or made dearer.
+//! Finds the agents whose paths a change in the world has closed or made more costly.
 //!
 //! A pass looks at each agent's path in turn, and may take several ticks. That is safe, because each
 //! step is checked again when it is taken. Changes that come meanwhile wait for the next pass.
@@ -35,7 +35,8 @@ impl PathChecks {
         }
     }
 
-    /// Has those agents search again, until it has done about `budget` work. Gives the work done.
+    /// Has the agents whose paths have got worse search again. Stops after about `budget` work, and
+    /// gives the work done.
     pub(super) fn run(&mut self, agents: &mut Agents, world: &View, budget: u64) -> u64 {
         let mut work = 0;
         while work < budget {
@@ -68,7 +69,7 @@ impl PathChecks {
 }
 
 /// Whether a step of an agent's path that starts or ends in a `changed` volume has become illegal
-/// or dearer. A disc is seldom on its path, so its steps begin at the first node.
+/// or more costly. A disc is seldom on its path, so its steps begin at the first node.
 fn has_worse_step(
     walk: &Walk<'_>,
     (agent, is_disc): (&AgentState, bool),

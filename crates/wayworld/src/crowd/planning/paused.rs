@@ -23,7 +23,7 @@ pub(super) struct PausedSearch {
     pub search: Search,
     /// As it was when the search began.
     pub request: Request,
-    /// What it has taken so far.
+    /// The work that the search has done so far.
     pub work: u64,
     /// The `View::edition` in which it paused.
     pub edition: Arc<()>,

@@ -76,7 +76,7 @@ pub(super) struct Worker {
     marching: Marching,
     /// To take the place of `search` when that pauses.
     spare_searches: Vec<Search>,
-    /// Those of the searches that it has set aside, which would otherwise be lost with them.
+    /// The fallbacks counted by searches that this worker has since swapped for others.
     fallbacks: u64,
     /// A route that has been read from a field, or joined to where its agent is.
     places: Vec<Place>,
@@ -217,7 +217,7 @@ impl Job {
         route: &[Place],
         lane: &mut Lane,
     ) -> Result<bool> {
-        // A whole route is too dear to drop once it has cost more than its path will.
+        // A whole route is kept once finding it has taken more work than making a path of it will.
         let keeps_whole = !self.is_cut_short && self.work > NODE_WORK * route.len() as u64;
         let nodes = route.len().min(if keeps_whole { MAX_PATH_NODES } else { self.max_nodes() });
         self.is_cut_short |= nodes < route.len();

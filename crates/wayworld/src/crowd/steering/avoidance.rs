@@ -11,48 +11,57 @@ use crate::navigation::tables::with_avx2;
 const LANES: usize = 8;
 /// One who goes first counts as this many times heavier.
 const RANK_WEIGHT: f32 = 4.0;
-/// A walker heeds those within the distance that it covers in this time, up to so many radii.
+/// A walker avoids the bodies within the distance that it covers in this time.
 const SIGHT_SECONDS: f32 = 1.55;
+/// Caps that distance, in the walker's radii.
 const MAX_SIGHT_RADII: f32 = 12.0;
 
 /// From this many radii before its goal, a walker queues behind those who are nearer to it.
 const QUEUE_RADII: f32 = 4.0;
 
-/// The cosines between two directions below which they are opposite, and above which alike.
+/// Two bodies are oncoming if the cosine between their directions is below this.
 const ONCOMING_COSINE: f32 = -0.82;
+/// Two bodies go the same way if that cosine is above this.
 const SAME_WAY_COSINE: f32 = 0.15;
 /// Half the width of a walker's lane, in sums of two radii: for oncoming traffic, and for a leader.
 const ONCOMING_LANE: f32 = 1.3;
 const LEADER_LANE: f32 = 0.55;
-/// The sine of the sharpest turn to the right, and the share of it that is copied from those in front.
+/// The sine of the sharpest turn to the right.
 const MAX_VEER: f32 = 0.85;
+/// The share of their turn that a walker copies from those in front, so that lanes form.
 const COPIED_VEER: f32 = 0.85;
 /// With this many oncoming, those on its right count too, for this share.
 const CROWD_SIZE: f32 = 3.0;
 const WRONG_SIDE_SHARE: f32 = 0.7;
 /// Two who meet pass on the right unless they are already this share of their radii to the left.
 const RIGHT_BIAS: f32 = 0.05;
-/// It foresees collisions this far ahead, and takes this long to act on one.
+/// How far ahead a walker predicts collisions.
 const HORIZON_SECONDS: f32 = 4.0;
+/// How long a walker takes to act on a predicted collision.
 const REACTION_SECONDS: f32 = 0.3;
-/// It foresees them by this share of its preferred velocity, and the rest of its real one.
+/// The share of the preferred velocity in that prediction. The rest is the actual velocity.
 const PREFERRED_SHARE: f32 = 0.35;
-/// It likes to pass at this many times the sum of the radii.
+/// The distance at which a walker likes to pass another, in sums of their radii.
 const CLEARANCE: f32 = 1.25;
-/// How strongly it sidesteps others, and those who go its way.
+/// How strongly a walker sidesteps others.
 const GAIN: f32 = 0.7;
+/// How strongly it sidesteps those who go its way.
 const SAME_WAY_GAIN: f32 = 0.25;
-/// Its effort for one who won't step aside, where two equal walkers each make 1.
+/// How hard a walker sidesteps one who won't step aside. Two equal walkers each have an effort of
+/// 1.
 const SOLE_EFFORT: f32 = 1.6;
-/// A sidestep is at most this share of its speed. Only this share of its backward part counts.
+/// The fastest sidestep, as a share of the walker's speed.
 const MAX_SIDESTEP: f32 = 0.5;
+/// Only this share of a sidestep's backward part is applied.
 const BACKWARD_SHARE: f32 = 0.6;
-/// It keeps to this share of a leader's speed, and closes the gap in this time. It gives up at most this
-/// share of its own speed for that, as a dense crowd that brakes harder stops for good.
+/// The share of a leader's speed that a walker behind it keeps to.
 const LEADER_SHARE: f32 = 0.95;
+/// The time in which a walker closes the gap to its leader.
 const HEADWAY_SECONDS: f32 = 0.5;
+/// The most of its speed that a walker gives up for a leader. A dense crowd that brakes harder
+/// stops for good.
 const MAX_BRAKING: f32 = 0.3;
-/// The time in which it closes the gap to a rival for its goal.
+/// The time in which a walker closes the gap to another that is making for the same goal.
 const QUEUE_SECONDS: f32 = 0.3;
 
 /// Another body, as one disc sees it.

@@ -14,7 +14,7 @@ use crate::crowd::discs::{Body, Disc, Role, Vector, Walls};
 pub(super) const ROUNDS: usize = 8;
 /// A pair may close its gap at the speed that would take this long.
 const CLOSING_SECONDS: f32 = 0.17;
-/// An overlap of this share of their radii is left alone, so that a crowd comes to rest.
+/// An overlap of this share of two discs' radii is left alone, so that a crowd comes to rest.
 const SLOP: f32 = 0.005;
 /// Idlers part until they have about this share between them, as they stop a little short of any aim.
 const IDLE_GAP: f32 = 0.03;

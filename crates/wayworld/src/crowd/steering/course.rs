@@ -13,7 +13,7 @@ use crate::navigation::search::{Walk, Waypoint, fit_point, fitted_offset};
 
 /// A disc aims at most this many nodes ahead.
 const MAX_LEG_NODES: usize = 256;
-/// It aims at least as far as it walks in this time, and at least a node.
+/// A disc aims at least as far ahead as it walks in this time, and at least a node.
 const LOOK_AHEAD_SECONDS: f32 = 0.3;
 /// How far a straight part may be from its nodes, in cells: from those that were laid along a line,
 /// and from those that zigzag, as a way back to the path does.
@@ -21,18 +21,19 @@ const LINE_TOLERANCE: f32 = 0.35;
 const ZIGZAG_TOLERANCE: f32 = 0.75;
 /// The share of its acceleration with which a disc plans to brake.
 const BRAKING_SHARE: f32 = 0.45;
-/// It aims to pass a corner by about this share of its radius.
+/// A disc aims to clear a corner by about this share of its radius.
 const CORNER_RADII: f32 = 0.6;
 /// An aim is far if it is this much more than a second's walk away.
 const FAR_CELLS: f32 = 8.0;
-/// With this few nodes left of a leg, it asks for the next.
+/// With this few nodes left of a leg, a disc asks for the next leg.
 const NEXT_LEG_NODES: usize = 24;
 
-/// From this near to a link, it asks for its turn.
+/// Within this many radii of a link, a disc asks for its turn on it.
 const LINK_QUEUE_RADII: f32 = 8.0;
 
-/// From this many radii before a bend, the way on counts towards its intent, in the end this many times.
+/// Within this many radii of a bend, the direction after the bend blends into a disc's `intent`.
 const BEND_RADII: f32 = 12.0;
+/// The weight of that direction at the bend itself.
 const ONWARD_WEIGHT: f32 = 2.0;
 
 /// Takes up whatever its agent's task and path now are.
@@ -176,7 +177,7 @@ pub(super) fn entry_speed(disc: &Disc, distance: f32, exit_speed: f32, seconds: 
     (last * last + 2.0 * braking * distance).sqrt() - 0.5 * braking * seconds
 }
 
-/// Straight for its aim, at a speed that it can lose in time.
+/// The velocity straight towards a disc's aim, at a speed from which it can still brake in time.
 #[inline]
 pub(super) fn velocity(disc: &Disc, seconds: f32) -> Vector {
     let offset = Vector::between(disc.position, disc.course.aim);

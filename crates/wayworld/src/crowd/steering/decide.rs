@@ -17,11 +17,13 @@ const ALONE_SECONDS: f32 = 0.25;
 pub(super) const TURN_AHEAD_SECONDS: f32 = 0.35;
 /// A walker gives up this share of its speed as it nears one who disputes a narrow place with it.
 const DISPUTE_BRAKING: f32 = 0.45;
-/// Within this share of its radius from another, it makes up its lack of speed only over this time. It
-/// pushes less as they overlap, down to the least effort at this share of its radius.
+/// Within this share of its radius from another body, a disc is touching it.
 const TOUCH_RADII: f32 = 0.05;
+/// A disc that is touching another takes this long to make up the speed that it lacks.
 const PUSH_SECONDS: f32 = 0.38;
+/// A disc pushes less as the overlap grows, down to this share of its full effort.
 const MIN_EFFORT: f32 = 0.1;
+/// The overlap at which it pushes least, as a share of its radius.
 const CRUSH_RADII: f32 = 0.15;
 /// A disc that is this share of its radius into another is crushed.
 const CRUSHED_RADII: f32 = 0.1;
@@ -225,7 +227,8 @@ pub(super) fn turn_towards(facing: Vector, target: Vector, angle: f32) -> Vector
     }
 }
 
-/// Its acceleration. By default that follows its speed, so one that has just been slowed brakes harder.
+/// A disc's acceleration. By default that follows its speed, so one that has just been slowed
+/// brakes harder.
 #[inline]
 pub(super) fn grip(disc: &Disc) -> f32 {
     let speed = disc.velocity.length();

@@ -1,4 +1,5 @@
-//! Stacks that are level, open and of one kind throughout. A disc crosses those without reading nodes.
+//! *Plain* stacks: those that are flat, open and of one kind throughout. A disc crosses those
+//! without reading nodes.
 
 use super::step::Member;
 use crate::base::space::{CHUNK_SIDE, Column, Grid, Lattice};

@@ -1,4 +1,5 @@
-//! What serving a disc's reports works with.
+//! The parts of a crowd that are needed to serve the discs' reports, after the parallel passes of a
+//! step.
 
 use super::guests::Guests;
 use crate::base::space::{Place, RegionKey};

@@ -10,7 +10,7 @@ use super::{course, ground};
 use crate::crowd::discs::{Caution, Disc, Vector};
 use crate::crowd::moves::Move;
 
-/// It traces at this share of its speed.
+/// A disc that traces its path walks at this share of its speed.
 const SPEED_SHARE: f32 = 0.6;
 /// A path that is shorter by this many nodes is clear progress.
 const PROGRESS_NODES: u32 = 8;

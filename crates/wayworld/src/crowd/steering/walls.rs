@@ -2,17 +2,19 @@
 
 use crate::crowd::discs::{Disc, Vector, Walls};
 
-/// A walker likes to keep this share of its radius clear, and drifts out to that in about this time.
+/// The gap that a walker likes to keep from walls, as a share of its radius.
 const COMFORT_RADII: f32 = 0.22;
+/// About how long a walker takes to drift out to that gap.
 const COMFORT_SECONDS: f32 = 0.4;
 /// A walker that a wall leaves this share of its velocity still slides along it at full speed.
 const FULL_SLIDE: f32 = 0.3;
-/// A disc that they leave this share of an asked velocity stands still.
+/// Static friction: a disc stands still if walls leave it less than this share of the velocity that
+/// the game asks for.
 const STICKING: f32 = 0.27;
 
 /// A disc may close this share of its gap to a wall in a step.
 const CLOSING_SHARE: f32 = 0.7;
-/// It means to brake for a wall with this share of its acceleration, doubled.
+/// Twice the share of its acceleration with which a disc plans to brake for a wall, as in v² = 2ad.
 const BRAKING: f32 = 1.5;
 
 /// Takes out of a velocity what approaches a wall faster than `limit` allows for its gap.

@@ -12,16 +12,18 @@ use crate::crowd::nearby::Query;
 
 use crate::navigation::search::Walk;
 
-/// The calm that it waits for at first, which doubles up to so many times.
+/// How long an agent must be left alone before it first starts back.
 const PATIENCE_SECONDS: f64 = 1.0;
+/// How often that wait may double.
 const MAX_DOUBLINGS: u8 = 5;
 /// Pushing a disc, or another agent off its own home, counts as this many pushes.
 const EVICTION_PUSHES: u8 = 16;
-/// How soon it tries again while its way is taken, and after it has been for `POLITE_SECONDS`.
+/// How soon an agent tries again while its way home is taken.
 const RETRY_SECONDS: f64 = 0.2;
+/// How soon it tries again once the way has been taken for `POLITE_SECONDS`.
 const SLOW_RETRY_SECONDS: f64 = 3.0;
 const POLITE_SECONDS: f64 = 3.0;
-/// How long it waits for another who is on its way home.
+/// How long an agent waits for another that is on its own way home.
 const STANDOFF_SECONDS: f64 = 9.0;
 /// The nodes that a search for the way home may visit.
 const SEARCH_NODES: usize = 16_384;
@@ -93,7 +95,7 @@ pub(super) fn wait_for_way(
             let is_eviction = traffic.agents[other].home() == Some(traffic.agents[other].place())
                 || traffic.agents.discs.get(other).is_some();
             if let Task::Arrived { pushes, .. } = &mut traffic.agents[index].task {
-                // Or each who is displaced would displace several more, and it would never end.
+                // Otherwise each displaced agent would displace several more, without end.
                 traffic.scratch.inherited_pushes = *pushes + EVICTION_PUSHES;
                 *pushes += if is_eviction { EVICTION_PUSHES } else { 1 };
             }

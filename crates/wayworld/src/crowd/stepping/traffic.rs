@@ -1,4 +1,4 @@
-//! What the rules of traffic work with: who is in the way of a move, and making the move.
+//! The state that the rules of traffic share. It says who is in the way of a move, and makes moves.
 
 use super::claims::{Claim, Claims};
 use super::footprints::{Footprints, Stand};

@@ -93,7 +93,7 @@ impl TerrainInfo {
 
     setters! {
         /// Gives the level an id that survives patches. A save opens on any version of the level
-        /// with this id, and is refused by a level with another. A pack stores it.
+        /// with this id, and is refused by a level with another id or with none. A pack stores it.
         with_id(id: impl Into<String>) => declared.id = Some(id.into());
         /// Sets a voxel's side in world units, from 0.001 to 1,000.
         with_voxel_size(voxel_size: f64);

@@ -49,7 +49,8 @@ pub(crate) fn column_index(x: i32, z: i32) -> usize {
     (z.rem_euclid(PATCH_SIDE) * PATCH_SIDE + x.rem_euclid(PATCH_SIDE)) as usize
 }
 
-/// Which 16³ voxels a chunk covers. Navigation chunks are another size, and have keys of their own.
+/// Which 16³ voxels a chunk covers, counted in chunks. These are the chunks that are drawn, and not
+/// those of navigation, which have another height.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct VoxelChunkKey {
     /// Chunks east of the origin.

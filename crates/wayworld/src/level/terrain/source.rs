@@ -190,7 +190,7 @@ impl Area {
     }
 }
 
-/// Where a level has anything.
+/// Which part of the world a level covers.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Extent {

@@ -65,7 +65,8 @@ pub struct Body {
     unchosen: Unchosen,
 }
 
-/// The sizes that the game has left to the level. They play no part in comparing bodies.
+/// The sizes that the game has not set, and that the bake chooses to suit the level. They play no
+/// part in comparing bodies, and are not serialized.
 #[derive(Clone, Copy, Debug, Default)]
 struct Unchosen {
     height: bool,
@@ -115,7 +116,8 @@ impl Body {
     };
 
     /// A body of height 2 and radius 0 that climbs 1, drops 3 and stands on any slope. On a mesh,
-    /// each of those that you don't set is a [human's](Self::human) instead.
+    /// each of those that you don't set is a [human's](Self::human) instead. The bake makes that
+    /// choice, so until then the getters give the numbers above.
     pub fn new(name: impl Into<String>) -> Self {
         Self { name: name.into().into(), unchosen: Unchosen::ALL, ..Self::DEFAULT }
     }

@@ -1,4 +1,4 @@
-//! The one atomic `u32` that every node has: its flags, and a count of the agents on it.
+//! The one atomic `u32` that every node has: its flags, and a count of its occupants.
 //!
 //! Flags cache what the blocks, doors, links and obstacles around a node mean for it, so that a
 //! search looks those up only where a flag says that there is one.

@@ -20,7 +20,7 @@ const JUMP_SPEED_FACTOR: f64 = 1.5;
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum LinkKind {
-    /// Climbed, at half the agent's speed and by several at once.
+    /// Climbed at half the agent's speed. Several agents can be on it at once.
     Ladder,
     /// Jumped, at one and a half times the agent's speed.
     Jump,

@@ -282,7 +282,8 @@ impl Navigator {
     /// A profile that the world already has gets the same id.
     ///
     /// # Errors
-    /// A cost is out of range, it names a body or a terrain of another world, or there are 256.
+    /// A cost is out of range, it names a body or a terrain of another world, or the world has 256
+    /// profiles already.
     pub fn add_profile(&mut self, profile: &Profile) -> Result<ProfileId> {
         self.land.add_profile(profile)
     }

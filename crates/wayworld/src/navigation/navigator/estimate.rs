@@ -1,7 +1,8 @@
 //! What a trip will cost and take, and where it will end, from its plan.
 //!
-//! The plan's stretches in loaded land are routed and timed, and so are its links between
-//! regions. The rest is known only by its cost, and is taken to be as slow for its cost as the steps that were timed.
+//! The plan's stretches in loaded land are routed and timed, and so are its links between regions.
+//! The rest is known only by its cost, and is assumed to take as many seconds for each unit of cost
+//! as the steps that were timed.
 
 use super::front::Navigator;
 use crate::Result;
@@ -13,9 +14,9 @@ use crate::navigation::trip::Trip;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Estimate {
-    /// In cells.
+    /// The trip's cost, in cells.
     pub cost: f64,
-    /// For an agent that nobody holds up.
+    /// How long the trip takes an agent that nobody holds up.
     pub seconds: f64,
     /// Where it ends, on the floor and in world units.
     pub end: [f64; 3],

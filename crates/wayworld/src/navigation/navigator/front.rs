@@ -255,7 +255,8 @@ impl Navigator {
         self.settle()
     }
 
-    /// Pins regions. To the view, all others are not loaded.
+    /// Keeps these regions in memory, and gives a view of them that stays valid across commits, as
+    /// for a search on another thread. The view treats every other region as not loaded.
     ///
     /// # Errors
     /// One is not loaded, or is being unloaded.
@@ -404,7 +405,8 @@ impl Navigator {
         Ok(nodes::describe(graph, spot))
     }
 
-    /// Where a node's baked exit leads, loaded or not. It fails as [`node`](Self::node) does.
+    /// The place that a node's baked exit in a direction leads to, even if that is not loaded. It
+    /// fails as [`node`](Self::node) does.
     pub fn neighbor(&self, id: NodeId, direction: Direction) -> Result<Option<Place>> {
         let (graph, spot) = nodes::resolve(&self.land.residents, id)?;
         let has_exit = graph.slot(spot).exits() & direction.bit() != 0;

@@ -42,7 +42,8 @@ pub enum LiveChange {
     Edited(Edit),
     /// A part was added.
     PartAdded(PartId, Part),
-    /// A part was added that is the second part again, with this transform.
+    /// A part was added as an instance of another: the new id, the original's id, and the new
+    /// transform.
     PartInstanced(PartId, PartId, Transform),
     /// A part has another transform.
     PartMoved(PartId, Transform),

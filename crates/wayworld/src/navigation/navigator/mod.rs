@@ -9,7 +9,7 @@
 //! | `land` | The loaded land, and changes to it. It holds the parts of the next row |
 //! | `residents`, `obstacles`, `part_book`, `landmarks`, `dangling`, `outline_cache` | One kind of state each |
 //! | `nodes`, `pinned` | Single nodes by id, and views that outlive a commit |
-//! | `trips`, `outline_reader`, `estimate` | Planning beyond loaded land |
+//! | `trips`, `trip_goals`, `outline_reader`, `estimate` | Planning beyond loaded land |
 //! | `journal`, `input`, `state`, `records` | Changes and loads as values, for recordings, clients and saves |
 
 mod changes;

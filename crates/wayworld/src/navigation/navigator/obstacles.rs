@@ -1,4 +1,4 @@
-//! The game's obstacles and the footprints of props, and which regions' masks are behind them.
+//! The game's obstacles and the footprints of props, and which regions' masks are out of date.
 //!
 //! Obstacles are stored here. Props are too many for that, so a [`PropSource`] is asked for those of
 //! a region as the region loads. Both are rasterized against the region's nodes, and again wherever

@@ -12,7 +12,7 @@ use crate::{Error, Result};
 #[derive(Default)]
 pub(super) struct PartBook {
     pub parts: Arena<Part>,
-    /// Each part after the hash of its shape, so that instances are together.
+    /// Each part with the hash of its shape, sorted so that instances of one shape are together.
     pub by_shape: BTreeSet<(u64, PartId)>,
 }
 

@@ -28,7 +28,8 @@ pub(super) struct RegionSource {
     pub terrain: Arc<dyn Terrain>,
     pub catalog: Arc<Catalog>,
     pub pack: Option<Pack>,
-    /// Whether the game loaded no region itself, and so won't load those that changes create.
+    /// Whether the level was baked and loaded whole, so that the regions which changes create must
+    /// be loaded without being asked for.
     pub is_loaded_whole: bool,
     /// For a level with an edge, the columns that it covers in the regions at each `[x, z]`.
     windows: Arc<BTreeMap<[i32; 2], Window>>,

@@ -17,7 +17,7 @@ use crate::navigation::bake::BakeSettings;
 use crate::navigation::pack::{Digest, Manifest, PackHeader};
 use crate::{Error, Result};
 
-/// What a bake had to do.
+/// How much of a bake was done afresh, and how much was reused.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct BakeReport {

@@ -20,14 +20,17 @@ pub struct NodeInfo {
     pub kind: TerrainKind,
     /// Its exits. A walker has only those that its profile allows.
     pub exits: WalkMask,
-    /// The exits that no block closes. A walker's must also pass any door, and lead to loaded land.
+    /// The exits that no block closes. For a walker, only those that its doors let it take and that
+    /// lead to loaded land.
     pub open_exits: WalkMask,
-    /// A walker can go between nodes with the same number without passing a door. Any tick may
-    /// renumber them. Without a walker there is none.
+    /// The node's island: a walker can go between nodes with the same number without passing a
+    /// door. Any tick may renumber islands. It is `None` from
+    /// [`Navigator::node`](crate::Navigator::node).
     pub island: Option<u32>,
-    /// Whether a block or a prop closes the node itself.
+    /// Whether a block, an obstacle or a prop closes the node itself.
     pub is_blocked: bool,
-    /// Whether it only leads over a ledge. The body may pass it, but doesn't fit there.
+    /// Whether the node is only part of a drop over a ledge. The body may pass it, but can't stand
+    /// there.
     pub is_passing: bool,
 }
 

@@ -94,7 +94,8 @@ impl Search {
         self.polygons.is_cut_short = false;
     }
 
-    /// The nodes and portals that the last call expanded, or as much in other work.
+    /// The work that the last call did: the nodes and portals that it expanded, plus other work
+    /// converted to the same unit.
     pub fn work(&self) -> u64 {
         self.work
     }
@@ -104,7 +105,7 @@ impl Search {
         self.fast.is_first_leg
     }
 
-    /// How many searches with this scratch have fallen back to A* over the nodes, which is far
+    /// How many searches in this `Search` have fallen back to A* over the nodes, which is far
     /// slower: because a change had not been committed, or a goal had over 2,048 nodes. An exact
     /// search that has no tables to use doesn't count, nor do the small searches that check or mend
     /// a route.
@@ -117,7 +118,8 @@ impl Search {
         std::mem::take(&mut self.fallbacks)
     }
 
-    /// The same for either reason: it is a first leg, or has as many nodes as were wanted.
+    /// Whether the last route ends short of its goal: it is a first leg, or has as many nodes as
+    /// were wanted.
     pub(crate) fn is_cut_short(&self) -> bool {
         self.fast.is_first_leg || self.polygons.is_cut_short
     }

@@ -11,8 +11,9 @@ use super::walk::{Cursor, Walk};
 use crate::base::space::{Direction, Place, SHORT_DIRECTIONS};
 use crate::navigation::graph::Room;
 
-/// `waypoints` run from the route's first node to its last. The nodes at both ends of a step that
-/// `is_fixed` stay. Gives 1 if that has moved the waypoints after the first up by one, and else 0.
+/// Puts the request's own points at both ends of `waypoints`, which run from the route's first node
+/// to its last. The nodes of a step that `is_fixed` stay. Gives how far the indices of the later
+/// waypoints have shifted: 0 or 1.
 pub(super) fn add_given_ends(
     walk: &Walk<'_>,
     route: &Route,
@@ -53,7 +54,8 @@ pub(super) fn add_given_ends(
 }
 
 /// Whether the walker can go straight between two points on a route's nodes: through every cell on
-/// the line, with room for its body, into no door, and over no ground that is dearer than at both ends.
+/// the line, with room for its body, into no door, and over no ground that costs more than at both
+/// ends.
 fn is_clear(walk: &Walk<'_>, route: &Route, from: [f64; 3], to: [f64; 3]) -> bool {
     let (grid, lattice) = (&walk.rules.grid, walk.lattice());
     let node_under = |point: [f64; 3]| {

@@ -31,14 +31,14 @@ const SHORT_ROUTE_STEPS: Cost = 44;
 /// A first leg ends at a terminal that is at least this far away.
 const FIRST_LEG_CELLS: f64 = 32.0;
 /// A route of up to this many steps is searched for again if it may break the promise of 1.2 times
-/// the cheapest plus 2 cells. A longer one could break it only by detours of 18 steps that smoothing
-/// has left, and those that have been measured are under 16.
+/// the cheapest plus 2 cells. To break it, a longer route would need a detour of 18 steps after
+/// smoothing, and measured detours are under 16.
 const CHECKED_ROUTE_STEPS: usize = 96;
 /// The nodes that either search may expand.
 const CHECK_BUDGET: u64 = 4096;
 /// The base hierarchy is tried first in a region whose live one has this many times its terminals.
 const CLUTTER_RATIO: usize = 3;
-/// And this many more, since a few are quick to search anyway.
+/// The live hierarchy must also have this many terminals on top, since a few are quick to search.
 const MIN_CLUTTER: usize = 64;
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -63,12 +63,13 @@ impl FlowField {
         self.entries.len()
     }
 
-    /// Whether it covers none, as when the goal is blocked.
+    /// Whether the field covers no node, as when the goal is blocked.
     pub fn is_empty(&self) -> bool {
         self.entries.is_empty()
     }
 
-    /// The regions that it would have spread into had they been loaded.
+    /// The unloaded regions that the field would have spread into. Load them and fill it again to
+    /// extend it.
     pub fn missing(&self) -> &[RegionKey] {
         &self.missing
     }

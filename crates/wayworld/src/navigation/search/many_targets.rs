@@ -21,9 +21,10 @@ use crate::navigation::tables::{Lookup, Node};
 const FEW_TARGETS: usize = 8;
 /// A goal within fewer cells than this has few enough targets as it is.
 const SMALL_RANGE_CELLS: f64 = 8.0;
-/// Of an island's targets in each square of 2³ columns, only the nearest is kept. That spares this
-/// many of a list's nearest places.
+/// Targets are thinned by squares of `1 << THINNING_BITS` columns a side. Of an island's targets in
+/// one square, only the nearest is kept.
 const THINNING_BITS: u32 = 3;
+/// This many of a list's nearest places are never thinned out.
 const UNTHINNED_PLACES: usize = 32;
 /// A target is ruled out unless it could cost less than this share of the route that is known.
 const WORTHWHILE_SHARE: f64 = 0.95;
@@ -129,7 +130,7 @@ impl View {
         Ok((outcome, work + more))
     }
 
-    /// Goes on with that search for at most about `budget` work.
+    /// Resumes [`find_route_to_many`](Self::find_route_to_many) for at most about `budget` work.
     pub(crate) fn resume_route(
         &self,
         budget: u64,

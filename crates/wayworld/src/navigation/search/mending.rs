@@ -1,7 +1,7 @@
 //! Mends a route that was found without doors, blocks, obstacles and paint.
 //!
-//! Leaving those out can only make a route cheaper. So if ways round those that it meets add
-//! little, the mended route is as good as one that was found with them.
+//! Leaving those out can only make a route cheaper. So if short detours around the ones that it
+//! meets add little cost, the mended route is about as good as one that was searched for with them.
 
 use super::astar::AStar;
 use super::heuristic::Heuristic;
@@ -38,7 +38,7 @@ pub(super) struct Mender {
     heuristic: Heuristic,
     mended: NodePath,
     way: NodePath,
-    /// The nodes that it has expanded, until that is taken.
+    /// The nodes expanded since the caller last reset this count.
     pub work: u64,
 }
 

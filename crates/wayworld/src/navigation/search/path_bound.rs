@@ -1,4 +1,5 @@
-//! Holds what polygons find to the bound of fast routes: 1.2 times the cheapest plus 2 cells.
+//! Checks that a path on polygons keeps the cost bound of fast routes: 1.2 times the cheapest plus
+//! 2 cells.
 //!
 //! Polygons lose a few cells wherever a path changes cost or takes a step that leads one way. That
 //! can break the bound only on a short path, so A* over the nodes checks those. It looks only for
@@ -25,7 +26,7 @@ pub(super) struct BoundCheck {
     astar: AStar,
     heuristic: Heuristic,
     way: NodePath,
-    /// The nodes that it has expanded, until that is taken.
+    /// The nodes expanded since the caller last reset this count.
     pub work: u64,
 }
 

@@ -1,4 +1,4 @@
-//! The searches of agents. A wide body's run on polygons, and any other's on the search tables.
+//! The searches of agents. A wide body searches on polygons, and any other on the search tables.
 
 use super::busy_tiles;
 use super::driver::Search;

@@ -49,7 +49,8 @@ impl<'a> Problem<'a> {
     }
 }
 
-/// Each region comes after the least that a route through it could cost.
+/// The unloaded regions that a search has met, each with the least that a route through it could
+/// cost.
 #[derive(Debug, Default)]
 pub(super) struct UnloadedRegions(Vec<(Cost, RegionKey)>);
 

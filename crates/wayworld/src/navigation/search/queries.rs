@@ -318,7 +318,8 @@ impl View {
         field.lead(self, from.into())
     }
 
-    /// Whether nothing has changed, loaded or unloaded near a field since it was filled.
+    /// Whether a flow field is still valid: nothing near it has changed, loaded or unloaded since
+    /// it was filled. If not, fill it again.
     pub fn is_current(&self, field: &FlowField) -> bool {
         field.is_current(self)
     }
@@ -435,7 +436,7 @@ impl View {
         counts::set_occupant_counts(self, places, count)
     }
 
-    /// Fills `nodes` with those in a box that are loaded.
+    /// Fills `nodes` with the loaded nodes in a box, as the walker's searches see them.
     ///
     /// # Errors
     /// The box is out of range, over 512 columns wide or over 16 regions high, or the profile is of
@@ -509,7 +510,7 @@ impl View {
     /// on. The routes are the same at any number of threads.
     ///
     /// # Errors
-    /// That of the first request that has one.
+    /// The error of the first request that fails, as for [`find_route`](Self::find_route).
     pub fn find_routes(&self, requests: &[Request], batch: &mut RouteBatch) -> Result<()> {
         batch.fill(self, requests)
     }

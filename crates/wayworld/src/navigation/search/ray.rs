@@ -180,7 +180,7 @@ fn fits_at<'a>(walk: &Walk<'a>, at: &Cursor<'a>, sample: Sample) -> bool {
 #[derive(Clone, Copy, PartialEq)]
 enum Traced {
     Whole(Place),
-    /// To a distance, which is on this node.
+    /// Only part of the way: the last node, and the distance along the segment.
     Part(Place, f64),
     NotLoaded(RegionKey),
 }

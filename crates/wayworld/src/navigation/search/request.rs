@@ -29,7 +29,8 @@ impl Walker {
     setters! {
         /// Sets the keys that it holds.
         with_keys(keys: Keys);
-        /// Sets whether it forces its way through shut doors that allow it, paying their cost.
+        /// Sets whether it forces its way through shut doors that have a
+        /// [force cost](crate::graph::Door::with_force_cost), paying that cost.
         with_forcing(forces_doors: bool);
         /// Sets whether it goes only where it can come back from, however long that way is. A goal
         /// beyond a drop, jump, link or door with no way back is then unreachable.
@@ -118,12 +119,13 @@ impl Given {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Snap {
-    /// They were given, or are the nodes of the points that were.
+    /// The places are valid: they were given as places, or are the nodes that the points snapped
+    /// to.
     #[default]
     Done,
-    /// Nothing: no world has seen the points.
+    /// The places mean nothing yet, as no world has snapped the points.
     Untried,
-    /// They are only the points' own cells, as no node is near or land is not loaded.
+    /// The places are only the points' own cells, as no node is near or the land is not loaded.
     Failed,
 }
 

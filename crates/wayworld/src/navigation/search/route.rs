@@ -22,7 +22,7 @@ pub enum Outcome {
     GoalBlocked,
     /// The answer depends on regions that are not loaded; [`Route::missing`] names them.
     NotLoaded,
-    /// The search has used its budget, and can go on.
+    /// The search has used its budget. Call [`advance`](super::View::advance) again to resume it.
     OutOfBudget,
 }
 

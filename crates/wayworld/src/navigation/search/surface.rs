@@ -38,7 +38,7 @@ pub(super) struct SurfaceFlood<A> {
     reached: Vec<A>,
     /// All of those but the first.
     seen: FastSet<A>,
-    /// The areas that it has looked at, until that is taken.
+    /// The areas visited since the caller last reset this count.
     pub work: u64,
     /// The next search for a wall gives up once `work` is over this.
     pub max_work: Option<u64>,

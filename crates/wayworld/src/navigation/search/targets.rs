@@ -25,11 +25,11 @@ pub(super) struct Targets {
 pub(super) struct ManyTargets {
     /// `None` while the whole goal is being searched for.
     pub request: Option<Request>,
-    /// Each target after the least that it could cost.
+    /// Each target, with a lower bound on the cost of a route to it.
     pub targets: Vec<(f64, Place)>,
-    /// How many of the most promising are being searched for.
+    /// How many of the most promising targets are being searched for.
     pub count: usize,
-    /// Those include all that could beat the first route.
+    /// Those targets include every one that could beat the first route found.
     pub has_rivals: bool,
     /// The targets stand for every island of the goal, so a search for all of them fails as it would.
     pub has_every_island: bool,

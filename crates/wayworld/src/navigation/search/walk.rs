@@ -64,7 +64,7 @@ pub(crate) struct Walk<'a> {
     pub has_records: bool,
     /// Whether the tables know of every block, door and link.
     pub is_repaired: bool,
-    /// The hierarchy that it reads.
+    /// Which hierarchy the walker's searches read: with or without blocks, doors and paint.
     pub tier: Tier,
 }
 

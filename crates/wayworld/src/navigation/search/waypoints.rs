@@ -28,10 +28,10 @@ const LONGEST_MERGE: usize = 4096;
 /// What a straight leg has to do, beside staying on nodes.
 #[derive(Clone, Copy, Default)]
 pub(super) struct LegRules {
-    /// The body must fit all along it.
+    /// The body must fit all along the leg.
     pub checks_room: bool,
-    /// It may not go over a ledge, or from one cost to another: a slanting line could cover more of
-    /// a dear cell than the steps do.
+    /// The leg may not go over a ledge, or from one cost to another: a slanting line could cover
+    /// more of a costly cell than the steps do.
     pub is_level: bool,
 }
 

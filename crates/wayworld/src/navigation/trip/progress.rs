@@ -112,8 +112,8 @@ impl Trip {
             .find_map(|step| self.request.walker.toll(&step.doors).err())
     }
 
-    /// After [`Unreachable`](crate::search::Outcome::Unreachable): if there would be a route but for
-    /// shut doors, the first of those.
+    /// After [`Unreachable`](crate::search::Outcome::Unreachable): the first shut door on the way,
+    /// if there would be a route with the doors open.
     pub fn door(&self) -> Option<DoorId> {
         self.door
     }

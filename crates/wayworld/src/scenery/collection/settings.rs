@@ -33,9 +33,9 @@ pub enum IndexSafety {
     Ignore,
     /// The nearer end.
     Clamp,
-    /// The count starts again: 0 1 2 0 1 2.
+    /// The index wraps around: 0 1 2 0 1 2.
     Tile,
-    /// The count turns back: 0 1 2 1 0 1.
+    /// The index bounces back, as in ping-pong: 0 1 2 1 0 1.
     Wrap,
 }
 

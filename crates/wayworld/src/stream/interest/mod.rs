@@ -39,7 +39,8 @@ const OBSERVER: &str = "observer";
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum InterestEvent {
-    /// What is in use does not fit. Ground is loaded all the same; wanted regions wait for room.
+    /// The regions that can't be evicted don't fit. The ground under observers is loaded all the
+    /// same, and wanted regions wait for room.
     #[non_exhaustive]
     BudgetTooSmall {
         /// The bytes in use.

@@ -130,7 +130,7 @@ pub struct Proposal {
 }
 
 impl Delta {
-    /// Its bytes.
+    /// Encodes the delta, to send to its client.
     ///
     /// # Errors
     /// It is over 256 MiB before compression.
@@ -138,7 +138,7 @@ impl Delta {
         DELTA.write(self)
     }
 
-    /// Reads those bytes.
+    /// Decodes the result of [`to_bytes`](Self::to_bytes).
     ///
     /// # Errors
     /// They are no delta, are damaged, or have a later format.
@@ -156,7 +156,7 @@ impl Delta {
 }
 
 impl Proposal {
-    /// Its bytes.
+    /// Encodes the proposal, to send to the server.
     ///
     /// # Errors
     /// It is over 1 MiB before compression, which is some 30,000 steps.
@@ -164,7 +164,7 @@ impl Proposal {
         PROPOSAL.write(self)
     }
 
-    /// Reads those bytes.
+    /// Decodes the result of [`to_bytes`](Self::to_bytes).
     ///
     /// # Errors
     /// They are no proposal, are damaged or too long, or have a later format.

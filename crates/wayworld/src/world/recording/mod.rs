@@ -91,7 +91,8 @@ impl Recording {
         &self.run.label
     }
 
-    /// The release that made it, unless that is this one. Another's hashes need not match.
+    /// The release that made the recording, or `None` if this one did. A replay in another release
+    /// need not give the recorded hashes.
     pub fn other_release(&self) -> Option<&str> {
         (self.run.release != RELEASE).then_some(&self.run.release)
     }
@@ -101,7 +102,7 @@ impl Recording {
         self.ticks
     }
 
-    /// Its bytes.
+    /// Encodes the recording.
     ///
     /// # Errors
     /// They would be over 2,000 MiB.
@@ -112,7 +113,7 @@ impl Recording {
         Ok(bytes)
     }
 
-    /// Reads those bytes, or those of a file that a run was
+    /// Decodes the result of [`to_bytes`](Self::to_bytes), or a file that a run was
     /// [recorded to](crate::world::WorldBuilder::with_recording_to), up to its last whole tick.
     ///
     /// # Errors

@@ -24,7 +24,7 @@ pub struct Replay {
 pub enum Replayed {
     /// The world's hash is the recorded one.
     Same,
-    /// The world's hash is not the recorded one, which is this.
+    /// The world's hash differs from the recorded one. This holds the recorded hash.
     Differs(u64),
     /// There was no tick left.
     Ended,

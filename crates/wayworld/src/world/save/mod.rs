@@ -89,7 +89,7 @@ impl Save {
         self.0.attachments.get(name).map(String::as_str)
     }
 
-    /// Its bytes.
+    /// Encodes the save.
     ///
     /// # Errors
     /// It is over 2,000 MiB before compression.
@@ -97,7 +97,7 @@ impl Save {
         SAVE.write(&self.0)
     }
 
-    /// Reads those bytes, or those of any earlier release.
+    /// Decodes the result of [`to_bytes`](Self::to_bytes), from this release or any earlier one.
     ///
     /// # Errors
     /// They are no save, are damaged or cut short, or come from a later release.

@@ -1,4 +1,4 @@
-//! A mesh's triangles, which share their corners: about 26 bytes each, in place of 80.
+//! A mesh's triangles, which share their corners: about 26 bytes each.
 
 use crate::Result;
 use crate::base::space::hash::mix;

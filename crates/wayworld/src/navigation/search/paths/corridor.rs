@@ -1,10 +1,10 @@
 //! A* over portals, which finds the *corridor*: the polygons that a path passes through.
 //!
 //! Each portal has one label, at a point of its own choosing: the one of a few at which the cost of
-//! getting there plus the heuristic is least. So costs are close to those of the
-//! final path, even through large polygons. The heuristic is the straight line or the landmarks'
-//! bound, whichever is more, and in a hasty search is slightly inflated. No label is expanded
-//! twice.
+//! getting there plus the heuristic is least. So costs are close to those of the final path, even
+//! through large polygons. The heuristic is the straight line or the landmarks' bound, whichever is
+//! more, and the first, *hasty* search inflates it slightly, as in weighted A*. No label is
+//! expanded twice.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -64,7 +64,7 @@ pub(super) enum Progress {
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Care {
     Hasty,
-    /// It gives up at estimates over `limit`.
+    /// Looks for a better path, and gives up at estimates over `limit`.
     Careful {
         limit: f32,
     },
@@ -72,7 +72,7 @@ pub(super) enum Care {
 
 /// What a search has passed over.
 pub(super) struct GroundMet {
-    /// The least and the greatest.
+    /// The least and the greatest cost multiplier.
     pub multipliers: [f32; 2],
     /// The hops that it has taken which are single steps, and so stand for others beside them.
     pub steps: u32,

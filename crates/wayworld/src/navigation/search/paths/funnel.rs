@@ -137,7 +137,7 @@ pub(super) struct Bend {
 
 #[derive(Debug, Default)]
 pub(super) struct Funnel {
-    /// That of the start's tile.
+    /// The origin of the start's tile, in units from the world's origin.
     pub origin: [i64; 2],
     pub gates: Vec<Gate>,
     pub bends: Vec<Bend>,

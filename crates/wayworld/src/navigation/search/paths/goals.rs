@@ -1,5 +1,5 @@
-//! What a path between two points can't tell: which of a goal's targets to go to, how near one can
-//! get to a place that is cut off, and which door is in the way.
+//! Answers on polygons what one path between two points can't: which of a goal's targets to go to,
+//! how near one can get to a place that is cut off, and which door is in the way.
 //!
 //! Each gives `None` if only a search over nodes can tell.
 
@@ -32,7 +32,7 @@ pub(crate) struct GoalSearch {
     targets: Vec<Target>,
     nearest: NearestSearch,
     flood: NodeFlood,
-    /// The polygons and targets that it has looked at, until that is taken.
+    /// The polygons and targets visited since the caller last reset this count.
     pub work: u64,
 }
 

@@ -8,10 +8,10 @@
 //! | Find the polygons between them, or show that there are none | `corridor`, `enclosure` |
 //! | Pull the path taut, and write it | `funnel`, `corners`, `ledge_legs` |
 //!
-//! The first search for a corridor is hasty. If its path is far above what the heuristic allows, a
-//! careful one tries to beat it, without the landmarks, which can overestimate. The result comes
-//! with the least that a route over the nodes is taken to cost, from which the caller decides
-//! whether to check it (`path_bound`).
+//! The first search for a corridor is *hasty*: it inflates its heuristic. If its path costs far
+//! more than the lower bound, a *careful* search tries to beat it, without the landmarks, which can
+//! overestimate. The result comes with an estimate of the cheapest route over the nodes, from which
+//! the caller decides whether to check it (`path_bound`).
 
 mod corners;
 mod corridor;
@@ -56,10 +56,12 @@ const TRUSTED_RATIO: f32 = 1.15;
 const TRUSTED_CELLS: f32 = 1.0;
 /// A careful search looks only for estimates below this share of the cost to beat.
 const RIVAL_SHARE: f32 = 0.92;
-/// What polygons can lose against the nodes, in cells of the dearest ground that the search has
-/// met: at straightened walls, at each step that is a hop, and at most, as between two costs.
+/// How much more a path on polygons can cost than a route over the nodes, in cells of the costliest
+/// ground that the search has met. This is the loss at straightened walls.
 const WALL_LOSS_CELLS: f32 = 2.0;
+/// The loss at each hop that is a single step.
 const STEP_LOSS_CELLS: f32 = 1.0;
+/// The greatest loss, as where a path crosses between two costs.
 const MAX_LOSS_CELLS: f32 = 16.0;
 
 #[derive(Debug, Default)]
@@ -71,10 +73,11 @@ pub(super) struct PathSearch {
     enclosure: Enclosure,
     funnel: Funnel,
     rival: Funnel,
-    /// What the last path costs in cells, and the least that a route between its ends is taken to.
+    /// What the last path costs, in cells.
     pub cost: f64,
+    /// An estimate of the least that a route over the nodes could cost between the same ends.
     pub least: f64,
-    /// The labels that it has expanded, until that is taken.
+    /// The labels expanded since the caller last reset this count.
     pub work: u64,
 }
 

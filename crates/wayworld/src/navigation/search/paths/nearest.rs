@@ -1,7 +1,8 @@
 //! Finds which of many targets is the cheapest to reach, by one A* over portals.
 //!
-//! A label keeps the last corner that its path bends round, and the portal through which the path
-//! looks on from there. So its cost is nearly that of the taut path, however large the polygons are.
+//! A label keeps the last corner that its path bends round, and its *window*: the portal by which
+//! the path enters the polygon from there. So its cost is nearly that of the taut path, however
+//! large the polygons are.
 
 use std::ops::ControlFlow;
 

@@ -25,9 +25,9 @@ impl Path {
         &self.corners
     }
 
-    /// The legs that take a link, a jump or a ladder, drop off a ledge, or begin by entering a door or
-    /// by going into or out of water, in order. A leg's [`step`](Usage::step) is the corner that it
-    /// ends on.
+    /// The legs that take a link, a jump or a ladder, drop off a ledge, or begin by entering a door
+    /// or by going into or out of water, in order. A leg's [`step`](Usage::step) is the index of
+    /// the corner that it ends on.
     pub fn usages(&self) -> &[Usage] {
         &self.usages
     }

@@ -12,7 +12,7 @@ use crate::navigation::tables::Lookup;
 
 pub(crate) struct PolygonSurface<'a> {
     scene: &'a Scene<'a>,
-    /// That of the start's tile, in units.
+    /// The origin of the start's tile, in units from the world's origin.
     origin: [i64; 2],
     cells_per_unit: f64,
 }

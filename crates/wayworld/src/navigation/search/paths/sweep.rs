@@ -3,8 +3,9 @@
 use super::scene::{Anchor, Scene};
 use crate::navigation::polygons::{NONE, Passage, PolygonId, unpack};
 
-/// Whether the line between two anchors stays on polygons that are outside all doors, as wet as
-/// the first and no dearer than `multiplier`. Rounding may refuse a line that only just touches a wall.
+/// Whether the line between two anchors stays on polygons that are outside all doors, as wet as the
+/// first and no costlier than `multiplier`. Rounding may refuse a line that only just touches a
+/// wall.
 pub(super) fn is_clear(scene: &Scene<'_>, from: &Anchor, to: &Anchor, multiplier: f32) -> bool {
     let (tiles, mut id) = (&scene.tiles, from.id);
     let mut tile = tiles.get(id.tile);

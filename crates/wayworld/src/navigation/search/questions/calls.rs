@@ -33,7 +33,7 @@ impl Search {
         self.questions.get_or_insert_default().meter.budget = work;
     }
 
-    /// What is left of that budget.
+    /// What is left of the [budget for questions](Self::set_question_budget).
     pub fn question_budget(&self) -> Option<u64> {
         self.questions.as_ref()?.meter.budget
     }
@@ -118,8 +118,10 @@ impl View {
         search.ask(|Scratch { walls, meter, .. }, _| walls.nearest_wall(&walk, from, range, meter))
     }
 
-    /// The height of the floor that a point [snaps](Self::snap) to, in world units. On a mesh or a
-    /// heightmap it follows the slope between nodes.
+    /// The height of the floor that a point [snaps](Self::snap) to, in world units. From more than
+    /// a cell above that floor, the point is lowered to it and snapped again, so that on a slope
+    /// the result is the ground below the point. On a mesh or a heightmap it follows the slope
+    /// between nodes.
     ///
     /// Where the slope changes, and on hexagons, it can be off by the rise across one cell.
     pub fn floor_height(&self, walker: Walker, point: [f64; 3]) -> Result<Option<f64>> {
@@ -197,9 +199,9 @@ impl View {
             .ask(|scratch, search| choices::cut_off_by(self, obstacles, requests, scratch, search))
     }
 
-    /// Writes the route to the node that is farthest from the nearest threat in a straight line, of
-    /// those within a walk of `distance` world units, and gives its end. That may be the start.
-    /// Costly ground counts for more than its length.
+    /// Finds where to run from `threats`, writes the route there and gives its end. Of the nodes
+    /// within a walk of `distance` world units, it picks the farthest from the nearest threat in a
+    /// straight line. That may be the start. Costly ground counts for more than its length.
     ///
     /// The route keeps half as far from every threat as the nearest is now, and the walker can come
     /// back from its end. `None` if the walker can't stand at `from`.
@@ -233,8 +235,8 @@ impl View {
         search.ask(|scratch, search| refuge.find((from.into(), cells), scratch, search, route))
     }
 
-    /// The position of the option whose route's cost plus its score is least, and that route.
-    /// `None` if no option has a route.
+    /// Finds the option whose route's cost plus its score is least, gives its index and writes its
+    /// route. `None` if no option has a route.
     ///
     /// A score is in world units of walking, and may be negative: an option that scores 10 more than
     /// another must be 10 units nearer to win.

@@ -29,7 +29,8 @@ const MAX_PUSHES: usize = 4;
 pub struct NearestWall {
     /// How far the body can move before it touches the wall, in world units.
     pub distance: f64,
-    /// The level unit vector that points at the wall. It may be 0 for a body inside an obstacle.
+    /// The horizontal unit vector that points at the wall. It may be 0 for a body inside an
+    /// obstacle.
     pub direction: [f64; 3],
 }
 
@@ -146,8 +147,8 @@ impl WallSearch {
         self.settle(walk, from, wall.map_or(range, |wall| wall.distance), meter).map(|()| wall)
     }
 
-    /// Pays for the floods. They take the end of loaded land for a wall, so the answer stands only if
-    /// there is no such end within `range` world units.
+    /// Charges the floods' work to the budget. They take the end of loaded land for a wall, so the
+    /// answer stands only if there is no such end within `range` world units.
     fn settle(
         &mut self,
         walk: &Walk<'_>,

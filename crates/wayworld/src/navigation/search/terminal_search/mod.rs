@@ -67,7 +67,7 @@ pub(super) struct RouteEnds {
 /// the lists.
 #[derive(Debug, Default)]
 pub(super) struct TerminalSearch {
-    /// Counts up over all searches.
+    /// The terminals expanded by all searches so far.
     pub expansions: u64,
     pages: Pages<DISTRICTS>,
     costs: Vec<[f32; LANES]>,
