@@ -144,7 +144,9 @@ fn restore_saves(version: &str) {
         let agents = Vec::from_iter(world.crowd().agents());
         assert_eq!(agents.len(), 7);
         assert_eq!((agents[0].place(), agents[1].status()), ([38, 1, 2].into(), gate));
-        assert_eq!((agents[2].place().y, agents[3].place()), (6, [18, 1, 12].into()));
+        // Each release had set out for another of this agent's two goals.
+        let nearest = [18, 1, if version == "1" { 12 } else { 1 }];
+        assert_eq!((agents[2].place().y, agents[3].place()), (6, nearest.into()));
         assert_eq!(
             (agents[5].status(), agents[6].walker().profile().index()),
             (Status::Holding, 1)
