@@ -31,8 +31,8 @@ use self::error::invalid;
 const EXAMPLES: &str = "\
 Examples:
   wayworld demo --png demo.png
-  wayworld bake castle.vox -o castle
-  wayworld route castle --from 3,4 --to 90,71 --png route.png
+  wayworld bake samples/castle.vox -o castle
+  wayworld route castle --from 20,38 --to 8,8 --png route.png
 
 Exit codes: 0 for success, 1 for no route or a mismatch, 2 for bad arguments or input.";
 

@@ -1,7 +1,7 @@
 //! Which chunks and props are seen. This runs in every frame, since a camera turns between ticks.
 
 #[cfg(feature = "render")]
-use bevy_camera::primitives::CascadesFrusta;
+use bevy_camera::{primitives::CascadesFrusta, visibility::Visibility};
 use bevy_ecs::prelude::*;
 use bevy_transform::prelude::*;
 use wayworld::visibility::DrawSet;
@@ -13,14 +13,15 @@ use crate::{Lens, Prop, Seen, ShadowLight, Watcher, Wayworld};
 pub(crate) fn follow_light(
     If(mut wayworld): If<ResMut<Wayworld>>,
     lights: Query<&GlobalTransform, With<ShadowLight>>,
-    #[cfg(feature = "render")] suns: Query<(&GlobalTransform, &CascadesFrusta)>,
+    #[cfg(feature = "render")] suns: Query<(&GlobalTransform, &CascadesFrusta, &Visibility)>,
     mut lenses: Query<&mut Lens>,
 ) {
     let lights = lights.iter();
     // Bevy gives frusta only to a `DirectionalLight` that casts shadows.
     #[cfg(feature = "render")]
-    let lights =
-        lights.chain(suns.iter().filter_map(|(at, it)| (!it.frusta.is_empty()).then_some(at)));
+    let lights = lights.chain(suns.iter().filter_map(|(at, shadows, &visibility)| {
+        (!shadows.frusta.is_empty() && visibility != Visibility::Hidden).then_some(at)
+    }));
     let forward = { lights }.find_map(|light| (-light.affine().matrix3.z_axis).try_normalize());
     let light = forward.map(|forward| forward.as_dvec3().to_array());
     let culling = &mut wayworld.bypass_change_detection().culling;

@@ -1995,7 +1995,8 @@ typedef struct {
   int32_t lane_width_cells;
   // If not 0, every slot counts as changed once in this many ticks.
   uint32_t heartbeat_ticks;
-  // Whether every region is loaded at the start, and kept.
+  // Whether every region is loaded at the start, and kept. An unpacked level of up to about a
+  // million cells is loaded so anyway, unless you set `host_loads` or a setting of interest.
   bool all_loaded;
   // Whether two agents that meet where there is no room may pass through each other.
   bool swapping;

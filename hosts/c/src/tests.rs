@@ -159,7 +159,7 @@ struct HostedPack {
 impl HostedPack {
     unsafe fn of_row(row: &str) -> Self {
         let (map, store) = (TileMap::from_rows(&[row]).unwrap(), MemoryStore::new());
-        Bake::new(&map, &BakeSettings::default()).write(&store).unwrap();
+        Bake::new(&map.with_id("cellar"), &BakeSettings::default()).write(&store).unwrap();
         let manifest = store.read("manifest.json", u64::MAX).unwrap();
         let level =
             output(|level| ww_level_open_manifest(manifest.as_ptr(), manifest.len(), 0, level));

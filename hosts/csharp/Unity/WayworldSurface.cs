@@ -48,6 +48,8 @@ namespace Wayworld.Unity
         public string pack = "";
         [Tooltip("The axis that Unity negated to import the model that the pack was baked from.")]
         public Axes packAxes;
+        [Tooltip("A save opens only on a level with its id. If this is empty, the id is the scene's name.")]
+        public string levelId = "";
 
         private bool _haveScenesChanged;
 
@@ -87,6 +89,7 @@ namespace Wayworld.Unity
             {
                 Pack = string.IsNullOrEmpty(pack) ? null : Path.Combine(Application.streamingAssetsPath, pack),
                 PackAxes = packAxes,
+                LevelId = string.IsNullOrEmpty(levelId) ? gameObject.scene.name : levelId,
                 Cell = (double)(decimal)cell, // 0.2, not the float nearest to it.
                 Bodies = bodies.Select(body => body.ToBody()).ToList(),
                 LoadRadius = loadRadius,

@@ -22,7 +22,7 @@ use crate::world::as_url;
 const EXAMPLES: &str = "\
 Examples:
   wayworld bake keep.glb -o keep --scale 0.01 --rule 'Mud* = cost 3'
-  wayworld bake castle.vox -o castle --height 4 --climb 2
+  wayworld bake samples/castle.vox -o castle --height 4 --climb 2
   wayworld bake valley.png -o valley --vertical-scale 80 --slope 45
   wayworld bake generated:4096:7 -o hills --lattice hex
 

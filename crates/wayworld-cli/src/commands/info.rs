@@ -29,7 +29,7 @@ const NOTES_SHOWN: usize = 200;
 const EXAMPLES: &str = "\
 Examples:
   wayworld info castle
-  wayworld info castle.vox --lattice hex --json
+  wayworld info samples/castle.vox --lattice hex --json
   wayworld info keep.obj --up z --glb walkable.glb
   wayworld info https://example.com/worlds/castle
 

@@ -27,8 +27,8 @@ const SURROUNDINGS: i32 = 256;
 
 const EXAMPLES: &str = "\
 Examples:
-  wayworld route castle --from 3,4 --to 90,71 --png route.png
-  wayworld route castle.vox --from 3.5,1,4.5 --to 20,14,31 --exact --json
+  wayworld route castle --from 20,38 --to 8,8 --png route.png
+  wayworld route samples/castle.vox --from 20.5,1,38.5 --to 8.5,7,8.5 --exact --json
   wayworld route https://example.com/valley --from 9,9 --to 8100,9400 --memory 256
   wayworld route castle --body ogre --from -5,-7 --to 12,0
 

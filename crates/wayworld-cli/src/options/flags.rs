@@ -44,7 +44,7 @@ pub(crate) struct BakeFlags {
     /// The room needed around a node's centre [default: 0, one column; for a mesh 0.3]
     #[arg(long, value_name = "UNITS", allow_negative_numbers = true)]
     radius: Option<f64>,
-    /// The most that a step may rise; less than the height [default: 1; for a mesh 0.45]
+    /// The most that a step may rise; less than the height [default: 1, or a heightmap's --scale if more; for a mesh 0.45]
     #[arg(long, value_name = "UNITS", allow_negative_numbers = true)]
     climb: Option<f64>,
     /// The most that a step may fall [default: 3; for a mesh 1]

@@ -8,7 +8,7 @@
 //! |---|---|---|
 //! | Orthogonal, isometric, oblique | Square | The same as tiles |
 //! | Staggered, on either axis and index | Square | Turned by 45° |
-//! | Hexagonal, on either axis and index | Hex | Swapped for axis X, and a row on for index even |
+//! | Hexagonal, on either axis and index | Hex | The same as tiles, but X and Y swap if the stagger axis is X, and an even stagger index adds 1 to the row |
 //!
 //! # Meaning
 //!

@@ -127,7 +127,7 @@ impl WorldBuilder {
         with_crowd(crowd: CrowdSettings) => crowd = Some(crowd);
         /// Sets the default profile, and how regions are loaded.
         with_navigator(navigator: NavigatorSettings);
-        /// Has props grow from a recipe and a seed.
+        /// Scatters props over the level, by a recipe and a seed.
         with_scatter(recipe: Recipe, seed: u64) => scatter = Some(SeededRecipe { recipe, seed });
         /// Leaves [`act`](Characters::act) out of the tick, for a game with combat of its own:
         /// nobody attacks by itself, cooldowns stand still and vitals don't recover. Alerts are
@@ -206,11 +206,14 @@ impl WorldBuilder {
         let LevelSource::Unpacked(level, _) = &self.level else { return false };
         let Extent::Areas(areas) = level.extent() else { return false };
         let cells_per_voxel = layout.terrain.voxel_size() / layout.grid.cell;
-        let side = |area: &Area, axis: usize| {
-            (f64::from(area.max[axis]) - f64::from(area.min[axis]) + 1.0) * cells_per_voxel
+        let columns = |area: Area| {
+            let side = |axis: usize| f64::from(area.max[axis]) - f64::from(area.min[axis]) + 1.0;
+            side(0) * side(1) * cells_per_voxel * cells_per_voxel
         };
-        let columns: f64 = areas.iter().map(|area| side(area, 0) * side(area, 1)).sum();
-        columns <= MAX_COLUMNS_LOADED_WHOLE
+        // A level that starts empty is yet to be given its land, of any size.
+        let Some(bounds) = areas.iter().copied().reduce(Area::union) else { return false };
+        // Areas may overlap, or lie far apart.
+        columns(bounds).min(areas.into_iter().map(columns).sum()) <= MAX_COLUMNS_LOADED_WHOLE
     }
 
     /// A world with nothing loaded, nothing in it, and only the first of the rules' profiles.

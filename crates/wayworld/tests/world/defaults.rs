@@ -6,7 +6,7 @@ use wayworld::crowd::{Agent, AgentEventKind, Occupant, Order, StuckReason};
 use wayworld::search::{Outcome, Path, Request, Search, Walker};
 use wayworld::stream::InterestSettings;
 use wayworld::terrain::{
-    Area, Generator, MaterialId, Mesh, MeshSettings, Palette, Terrain, TileMap,
+    Area, Generator, Heightmap, MaterialId, Mesh, MeshSettings, Palette, Terrain, TileMap,
 };
 use wayworld::world::Event;
 
@@ -40,6 +40,12 @@ fn a_small_level_is_loaded_whole_and_a_large_one_streams() {
     let streamed = small.with_interest(InterestSettings::server());
     assert_eq!(outcome(streamed.build().unwrap()), Outcome::NotLoaded);
 
+    let mut cluttered = ramp(160.0, 0.0);
+    let mat = |at: f64| [[at, 1.0, 110.0], [at, 1.0, 150.0], [at + 40.0, 1.0, 150.0]];
+    let mats = [mat(0.0), mat(110.0), mat(0.0).map(|[x, y, z]| [x + 110.0, y, z - 110.0])];
+    cluttered.add(mats, MaterialId::GROUND).unwrap();
+    assert_eq!(outcome(World::builder_for(cluttered, &settings).build().unwrap()), Outcome::Found);
+
     let wide = Generator::new(1).with_area(Area::new([0, 0], [1100, 1100]).unwrap());
     for large in
         [World::builder_for(ramp(220.0, 0.0), &settings), World::builder_for(wide, &settings)]
@@ -59,6 +65,19 @@ fn a_new_body_is_a_human_on_a_mesh_but_for_what_is_set() {
     let on_tiles = world_of(TileMap::from_rows(&["..."; 3]).unwrap(), ogre());
     let plain = &on_tiles.bake_settings().bodies()[0];
     assert_eq!([plain.height(), plain.climb(), plain.slope()], [2.0, 1.0, 90.0]);
+}
+
+#[test]
+fn a_gentle_heightmap_is_walked_however_far_apart_its_pixels_are() {
+    for (spacing, height) in [(1.0, None), (4.0, None), (30.0, None), (4.0, Some(1.8))] {
+        let heights = (0..20 * 4).map(|at| f64::from(at % 20) * 0.3);
+        let level = Heightmap::new(20, heights).unwrap().with_voxel_size(spacing);
+        let world = world_of(level, height.into_iter().fold(Body::new("hiker"), Body::with_height));
+        let [low, high] = [0.0, 19.0].map(|x| [x + 0.5, x * 0.3, 1.5].map(|v| v * spacing));
+        for [from, to] in [[low, high], [high, low]] {
+            assert_eq!(path_between(&world, from, to).outcome(), Outcome::Found, "{spacing}");
+        }
+    }
 }
 
 #[test]

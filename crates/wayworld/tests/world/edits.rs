@@ -34,7 +34,8 @@ fn random_box(dice: &mut Dice) -> [[i32; 3]; 2] {
 }
 
 fn unloaded(level: impl Terrain + 'static) -> WorldBuilder {
-    World::builder_for(level, &BakeSettings::default()).with_mark(0)
+    let builder = World::builder_for(level, &BakeSettings::default());
+    builder.with_interest(wayworld::stream::InterestSettings::server()).with_mark(0)
 }
 
 #[test]

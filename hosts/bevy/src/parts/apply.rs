@@ -20,6 +20,9 @@ use crate::resource::Bindings;
 use crate::{CharacterSheet, Controlled, Failure, Fights, Lens, Watcher, Wayworld};
 use crate::{NavAgent, NavBlock, NavDoor, NavGoal, NavLink, NavObstacle, NavOccupant, NavPaint};
 
+/// How long agents wait for a scene. One that fails to load, or stays empty, must not keep them out.
+const MAX_WAIT_SECONDS: u32 = 60;
+
 /// Has every `P` looked at again by the next [`apply`].
 fn touch<P: Component<Mutability = Mutable>>(ecs: &mut World) {
     ecs.query::<&mut P>().iter_mut(ecs).for_each(|mut part| part.set_changed());
@@ -69,6 +72,7 @@ struct Applier<'w, 's> {
     sites: Sites<'w, 's>,
     failures: MessageWriter<'w, Failure>,
     commands: Commands<'w, 's>,
+    ticks_loading: Local<'s, u32>,
     #[cfg(feature = "mesh")]
     loading: Res<'w, crate::surface::Loading>,
 }
@@ -141,10 +145,14 @@ impl Applier<'_, '_> {
         agents: Changes<NavAgent>,
     ) -> EntityHashSet {
         let mut waiting = EntityHashSet::default();
+        *self.ticks_loading =
+            if self.is_scene_loading() { self.ticks_loading.saturating_add(1) } else { 0 };
+        let may_wait =
+            (1..=MAX_WAIT_SECONDS * wayworld.ticks_per_second()).contains(&self.ticks_loading);
         for (entity, agent) in &agents {
             let is_new = wayworld.bindings.agents.id(entity).is_none();
             let lacks_floor = |site: Site| agent.lacks_floor(wayworld, site);
-            if is_new && self.is_scene_loading() && self.sites.visit(entity, lacks_floor) {
+            if is_new && may_wait && self.sites.visit(entity, lacks_floor) {
                 waiting.insert(entity);
                 self.retry::<NavAgent>(entity);
             } else {

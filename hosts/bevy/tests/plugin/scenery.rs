@@ -248,7 +248,11 @@ fn a_light_that_casts_shadows_needs_no_mark() {
     let (mut game, camera) = watched();
     looking_east(&mut game, camera);
     let frusta = bevy_camera::primitives::CascadesFrusta::default();
-    let light = game.add((frusta.clone(), sun(Vec3::new(1.0, -0.1, 0.0)).1));
+    let light = game.add((
+        frusta.clone(),
+        bevy_camera::visibility::Visibility::Inherited,
+        sun(Vec3::new(1.0, -0.1, 0.0)).1,
+    ));
     game.run(2);
     assert!(!chunks(&mut game, true).contains(&3));
 

@@ -83,6 +83,18 @@ fn agents_that_are_spawned_before_their_scene_wait_for_it() {
 }
 
 #[test]
+fn a_surface_that_stays_empty_keeps_no_agent_out_for_good() {
+    let mut game = stage();
+    let ground = slab(&mut game, 6.0, [0.0; 3]);
+    game.add((NavSurface::default(), ground));
+    game.add(NavSurface::default());
+    let diver = game.add((Transform::from_xyz(0.0, 5.0, 0.0), NavGoal::Closest(Vec3::X)));
+    game.finish_goal(diver);
+    game.run(2);
+    assert!(game.point(diver).distance(Vec3::X) < 0.05);
+}
+
+#[test]
 fn a_mesh_is_baked_again_as_it_moves_changes_and_goes() {
     let mut game = stage();
     let root = game.add(NavSurface::default());

@@ -76,17 +76,16 @@ impl Default for WwBody {
 
 impl WwBody {
     pub(super) fn for_level(self, name: &str, level: &TerrainInfo) -> Body {
-        let own = Self::from(Body::for_level(name, level));
-        let or = |given: f64, own: f64| if given == LEVELS_OWN { own } else { given };
-        Body::new(name)
-            .with_height(or(self.height, own.height))
-            .with_radius(or(self.radius, own.radius))
-            .with_climb(or(self.climb, own.climb))
-            .with_drop(or(self.drop, own.drop))
-            .with_slope(or(self.slope, own.slope))
-            .with_jump(or(self.jump, own.jump))
-            .with_jump_height(or(self.jump_height, own.jump_height))
-            .with_wade(or(self.wade, own.wade))
+        let given = |number: f64| (number != LEVELS_OWN).then_some(number);
+        Body::for_level(name, level)
+            .maybe(given(self.height), Body::with_height)
+            .maybe(given(self.radius), Body::with_radius)
+            .maybe(given(self.climb), Body::with_climb)
+            .maybe(given(self.drop), Body::with_drop)
+            .maybe(given(self.slope), Body::with_slope)
+            .maybe(given(self.jump), Body::with_jump)
+            .maybe(given(self.jump_height), Body::with_jump_height)
+            .maybe(given(self.wade), Body::with_wade)
             .with_swim(self.swim)
             .with_ladders(self.ladders)
             .with_four_way(self.four_way)

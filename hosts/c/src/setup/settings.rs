@@ -60,7 +60,7 @@ pub struct WwWorldSettings {
     /// If not 0, every slot counts as changed once in this many ticks.
     pub heartbeat_ticks: u32,
     /// Whether every region is loaded at the start, and kept. An unpacked level of up to about a
-    /// million cells is loaded so anyway, unless a radius or another setting of interest is changed.
+    /// million cells is loaded so anyway, unless you set `host_loads` or a setting of interest.
     pub all_loaded: bool,
     /// Whether two agents that meet where there is no room may pass through each other.
     pub swapping: bool,
@@ -237,9 +237,10 @@ impl WwWorldSettings {
             .when(self.served_chunks, WorldBuilder::with_served_chunks)
             .with_heartbeat(self.heartbeat_ticks.into());
         let chosen = self.interest(interest.clone());
+        let must_stream = chosen != interest || self.host_loads;
         Ok(match self.all_loaded {
             true => builder.with_all_loaded(),
-            false => builder.when(chosen != interest, |builder| builder.with_interest(chosen)),
+            false => builder.when(must_stream, |builder| builder.with_interest(chosen)),
         })
     }
 

@@ -42,6 +42,7 @@ namespace UnityEngine
     {
         public extern int layer { get; set; }
         public extern bool activeInHierarchy { get; }
+        public extern SceneManagement.Scene scene { get; }
         public extern T[] GetComponentsInChildren<T>();
     }
 
@@ -151,6 +152,7 @@ namespace UnityEngine.SceneManagement
     public struct Scene
     {
         public extern bool isLoaded { get; }
+        public extern string name { get; }
         public extern GameObject[] GetRootGameObjects();
     }
 

@@ -2842,7 +2842,9 @@ namespace Wayworld
             set { if (RawSize == 0) this = Default; _heartbeatTicks = value; }
         }
         private byte _allLoaded;
-        /// <summary>Whether every region is loaded at the start, and kept.</summary>
+        /// <summary>Whether every region is loaded at the start, and kept. An unpacked level of up
+        /// to about a million cells is loaded so anyway, unless you set <c>HostLoads</c> or a
+        /// setting of interest.</summary>
         public bool AllLoaded
         {
             readonly get => (RawSize == 0 ? Default._allLoaded : _allLoaded) != 0;

@@ -13,6 +13,9 @@ namespace Wayworld.Scenes
         /// <summary>How the engine's coordinates relate to the pack's. Colliders need no mapping.</summary>
         public Axes PackAxes { get; set; }
 
+        /// <summary>The id by which saves tell this scene's colliders from another's. A pack has its own.</summary>
+        public string? LevelId { get; set; }
+
         /// <summary>The distance between nodes, or 0 for the default. A pack has its own.</summary>
         public double Cell { get; set; }
 
@@ -32,6 +35,7 @@ namespace Wayworld.Scenes
         {
             using var level = Pack == null ? Level.Scene(MeshSettings.Default.WithCell(Cell)) : Level.OpenPack(Pack);
             using var builder = new Builder(level, World);
+            if (Pack == null && !string.IsNullOrEmpty(LevelId)) builder.SetLevelId(LevelId!);
             if (Pack == null)
                 for (var number = 0; number < Bodies.Count; number++) builder.AddBody($"body{number}", Bodies[number]);
             return Start == null ? builder.Build() : Start(builder);

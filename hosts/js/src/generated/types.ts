@@ -1774,7 +1774,10 @@ export interface WorldSettings {
   laneWidthCells?: number;
   /** If not 0, every slot counts as changed once in this many ticks. */
   heartbeatTicks?: number;
-  /** Whether every region is loaded at the start, and kept. */
+  /**
+   * Whether every region is loaded at the start, and kept. An unpacked level of up to about a
+   * million cells is loaded so anyway, unless you set `hostLoads` or a setting of interest.
+   */
   allLoaded?: boolean;
   /** Whether two agents that meet where there is no room may pass through each other. */
   swapping?: boolean;

@@ -43,7 +43,7 @@ const FILE_CHECK_INTERVAL: Duration = Duration::from_millis(300);
 const EXAMPLES: &str = "\
 Examples:
   wayworld view
-  wayworld view castle.vox --agents 200
+  wayworld view samples/castle.vox --agents 200
   wayworld view valley --port 0 --json";
 
 /// Run a world, and show it in the browser

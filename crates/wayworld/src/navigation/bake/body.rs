@@ -115,26 +115,37 @@ impl Body {
         unchosen: Unchosen::NONE,
     };
 
-    /// A body of height 2 and radius 0 that climbs 1, drops 3 and stands on any slope. On a mesh,
-    /// each of those that you don't set is a [human's](Self::human) instead. The bake makes that
-    /// choice, so until then the getters give the numbers above.
+    /// A body of height 2 and radius 0 that climbs 1, drops 3 and stands on any slope. Each of those
+    /// that you don't set adapts to the level as it is baked.
+    ///
+    /// On a mesh they are a [human's](Self::human). On a heightmap whose pixels are more than 1 apart,
+    /// the body climbs that distance, so that it still walks up 45°. Serde stores the plain figures.
     pub fn new(name: impl Into<String>) -> Self {
         Self { name: name.into().into(), unchosen: Unchosen::ALL, ..Self::DEFAULT }
     }
 
-    /// Settles the sizes that were left to the level.
+    /// Works out the sizes that are left to the level.
     pub(super) fn suit(&mut self, level: &TerrainInfo) {
-        let Unchosen { height, radius, climb, drop, slope } = std::mem::take(&mut self.unchosen);
-        let human = Self::human("");
-        for (is_unchosen, own, humans) in [
-            (height, &mut self.height, human.height),
-            (radius, &mut self.radius, human.radius),
-            (climb, &mut self.climb, human.climb),
-            (drop, &mut self.drop, human.drop),
-            (slope, &mut self.slope, human.slope),
+        let Unchosen { height, radius, climb, drop, slope } = self.unchosen;
+        let mut usual = if level.is_mesh() { Self::human("") } else { Self::DEFAULT };
+        if level.is_smooth() && !level.is_mesh() {
+            // A climb must be less than the height.
+            let most = if height { f64::MAX } else { 0.9 * self.height };
+            usual.climb = level.voxel_size().min(most).max(usual.climb);
+            usual.drop = usual.drop.max(usual.climb);
+            if climb {
+                usual.height = usual.height.max(usual.climb + 1.0);
+            }
+        }
+        for (is_unchosen, own, usual) in [
+            (height, &mut self.height, usual.height),
+            (radius, &mut self.radius, usual.radius),
+            (climb, &mut self.climb, usual.climb),
+            (drop, &mut self.drop, usual.drop),
+            (slope, &mut self.slope, usual.slope),
         ] {
-            if is_unchosen && level.is_mesh() {
-                *own = humans;
+            if is_unchosen {
+                *own = usual;
             }
         }
     }
@@ -162,11 +173,10 @@ impl Body {
     /// The body that suits a level: a [human](Self::human) on a mesh, a [player](Self::player) in a
     /// world of blocks, and otherwise [the plain one](Self::new).
     pub fn for_level(name: impl Into<String>, level: &TerrainInfo) -> Self {
-        match (level.is_mesh(), level.is_blocky()) {
-            (true, _) => Self::human(name),
-            (_, true) => Self::player(name),
-            _ => Self::new(name),
-        }
+        let is_player = level.is_blocky() && !level.is_mesh();
+        let mut body = if is_player { Self::player(name) } else { Self::new(name) };
+        body.suit(level);
+        body
     }
 
     /// Sets the room that it needs above a floor.

@@ -61,8 +61,8 @@ impl Frame {
         };
         let units_per_cell = f64::from(pixel_units) / pixel_cells;
         let side = f64::from(TILE_SIDE) / pixel_cells;
-        // A path from ground that was cut away goes straight on only if the lattice knows where the
-        // body fits. For a small body on squares it doesn't, so the middle of each cell must stay.
+        // Straightening leaves strips of floor outside the polygons. A small body's path from such a
+        // strip would bend to enter a polygon, so for that body no strip may hold a cell's centre.
         let max_cut_depth = match !is_sampled && fit.radius > 0.0 {
             true => f64::from(CELL_UNITS / 2 - core_start),
             false => 0.9 * f64::from(CELL_UNITS),

@@ -46,7 +46,7 @@ impl WorldBuilder {
     ///
     /// # Errors
     /// As [`build`](Self::build), or the save makes no sense, or its [level id](Self::with_level_id)
-    /// is another.
+    /// is not this level's.
     pub fn restore(self, save: &Save) -> Result<World> {
         let world = restore_world(&self, &save.0)?;
         self.finish(world)
