@@ -20,6 +20,7 @@ static Play play(uint32_t threads) {
   WwLevel level;
   settings.threads = threads;
   settings.loader_threads = 2;
+  settings.player_radius = 100;  // So that this small level streams.
   OK(ww_level_tile_map(16, tiles, COUNT(tiles), -4, -4, (WwPalette){0}, &level));
   Play made = {.world = world_of(builder_of(level, settings))};
   OK(ww_world_load(made.world, &(WwRegionKey){0, 0, 0}, 1));

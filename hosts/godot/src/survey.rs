@@ -76,7 +76,7 @@ fn survey(store: MemoryStore, body: BodyId) -> Result<Findings> {
         if let Some(place) = navigator.snap_within(walker, middle, 2.0 * navigator.grid().cell())? {
             navigator.inspect_nodes(walker, Volume::from(place), &mut nodes)?;
         }
-        let label = nodes.first().map(|node| node.island);
+        let label = nodes.first().and_then(|node| node.island);
         if let Some(label) = label {
             let [a, b, c] = triangle.map(vector_of);
             *areas.entry(label).or_default() += (b - a).cross(c - a).length();

@@ -107,7 +107,8 @@ test("a batch of routes, and a search that is given up", () => {
 });
 
 test("a trip crosses land that is not loaded", () => {
-  const world = new Builder(Level.fromRows(".".repeat(1100)), { loadBudget: 0 }).build();
+  const streamed = { loadBudget: 0, playerRadius: 100 };
+  const world = new Builder(Level.fromRows(".".repeat(1100)), streamed).build();
   const [search, trip] = [
     new Search(world),
     new Trip([0.5, 0, 0.5], [[1050.5, 77, 0.5]], "column"),

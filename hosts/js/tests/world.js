@@ -109,7 +109,7 @@ test("a search pauses, floods and watches its route", () => {
   assert.deepEqual([search.isAffected(), search.isFlowCurrent()], [false, true]);
   world.block({ place: [6, 0, 1] });
   assert.deepEqual([search.isAffected(), search.isFlowCurrent()], [true, false]);
-  const unloaded = new Builder(Level.fromRows("...."))
+  const unloaded = new Builder(Level.fromRows("...."), { playerRadius: 100 })
     .build()
     .findRoute({ ...across, goal: [3, 0, 0] });
   assert.deepEqual([unloaded.outcome, unloaded.missing], ["notLoaded", [[0, 0, 0]]]);

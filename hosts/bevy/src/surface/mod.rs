@@ -191,7 +191,6 @@ fn refresh(
     scene: Scene,
     events: Option<Res<Messages<AssetEvent<Mesh>>>>,
     shapes: Query<Option<&Shape>>,
-    mut loading: ResMut<Loading>,
     mut failures: MessageWriter<Failure>,
     mut commands: Commands,
 ) {
@@ -220,5 +219,6 @@ fn refresh(
             }
         }
     }
-    loading.0 = !library.waiting.is_empty() || !scene.empty_surfaces.is_empty();
+    let is_loading = !library.waiting.is_empty() || !scene.empty_surfaces.is_empty();
+    commands.insert_resource(Loading(is_loading));
 }
