@@ -7,8 +7,13 @@ use wayworld::{Error, ErrorKind, Result};
 /// The bytes of a file's kind, version and checksum.
 pub const HEADER: usize = 20;
 
-pub fn seal(kind: &[u8; 8], payload: &[u8]) -> Vec<u8> {
-    [kind, &1_u32.to_le_bytes()[..], &checksummed(payload)].concat()
+pub fn seal(kind: &[u8; 8], version: u32, payload: &[u8]) -> Vec<u8> {
+    [kind, &version.to_le_bytes()[..], &checksummed(payload)].concat()
+}
+
+/// A file of the same kind and version as another.
+pub fn seal_like(file: &[u8], payload: &[u8]) -> Vec<u8> {
+    [&file[..HEADER - size_of::<u64>()], &checksummed(payload)].concat()
 }
 
 fn checksummed(payload: &[u8]) -> Vec<u8> {
@@ -17,12 +22,12 @@ fn checksummed(payload: &[u8]) -> Vec<u8> {
 
 /// A save or message of this JSON.
 pub fn document(kind: &[u8; 8], json: &[u8]) -> Vec<u8> {
-    [kind, &2_u32.to_le_bytes()[..], &checksummed(&lz4_flex::compress_prepend_size(json))].concat()
+    seal(kind, 2, &lz4_flex::compress_prepend_size(json))
 }
 
 /// A save or recording of this JSON, in version 1.
 pub fn old_document(kind: &[u8; 8], json: &[u8]) -> Vec<u8> {
-    seal(kind, &lz4_flex::compress_prepend_size(json))
+    seal(kind, 1, &lz4_flex::compress_prepend_size(json))
 }
 
 /// A recording whose frames are the items of a JSON list.

@@ -70,6 +70,11 @@ pub fn checksum(bytes: &[u8]) -> String {
     format!("{:016x}", XxHash3_64::oneshot(bytes))
 }
 
+/// The file that an entry of the manifest names.
+pub fn read(store: &MemoryStore, entry: &Value) -> Vec<u8> {
+    store.read(entry["name"].as_str().unwrap(), u64::MAX).unwrap()
+}
+
 /// The contents of the manifest or of a shard's note.
 pub fn contents(store: &MemoryStore, name: &str) -> Value {
     let mut document: Value = serde_json::from_slice(&store.read(name, u64::MAX).unwrap()).unwrap();

@@ -41,8 +41,8 @@ pub fn examples() -> Vec<Example> {
 
 pub fn run(variant: u8, body: &[u8]) -> Result<()> {
     if variant % 3 == 2 {
-        _ = Delta::from_bytes(&seal(b"WAYW-DLT", body));
-        return Proposal::from_bytes(&seal(b"WAYW-PRO", body)).map(drop);
+        _ = Delta::from_bytes(&seal(b"WAYW-DLT", 2, body));
+        return Proposal::from_bytes(&seal(b"WAYW-PRO", 2, body)).map(drop);
     }
     thread_local!(static DELTAS: [Vec<u8>; 2] = deltas());
     let ([snapshot, delta], mut replica) = (DELTAS.with(Clone::clone), Replica::default());

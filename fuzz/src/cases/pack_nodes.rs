@@ -10,7 +10,7 @@ use wayworld::search::{Goal, Path, Request, Search};
 use wayworld::store::{Folder, MemoryStore, Store, WritableStore};
 use wayworld::{Result, World};
 
-use crate::envelope::{HEADER, block, seal, take_block};
+use crate::envelope::{HEADER, block, seal_like, take_block};
 use crate::packs::{self, MANIFEST};
 use crate::{Example, game};
 
@@ -47,15 +47,11 @@ fn entry(manifest: &mut Value) -> &mut Value {
     regions.map(|region| &mut region["nav"]).max_by_key(|file| file["bytes"].as_u64()).unwrap()
 }
 
-fn payload(store: &MemoryStore, entry: &Value) -> Vec<u8> {
-    store.read(entry["name"].as_str().unwrap(), u64::MAX).unwrap().split_off(HEADER)
-}
-
 pub fn examples() -> Vec<Example> {
     let example = |(variant, sample): (u8, &Sample)| {
         let store = sample.store().unwrap();
-        let all = payload(&store, entry(&mut packs::contents(&store, MANIFEST)));
-        (variant, take_block(&mut &all[KEY_BYTES..]))
+        let file = packs::read(&store, entry(&mut packs::contents(&store, MANIFEST)));
+        (variant, take_block(&mut &file[HEADER + KEY_BYTES..]))
     };
     (0..).zip(&SAMPLES).map(example).collect()
 }
@@ -65,7 +61,8 @@ pub fn run(variant: u8, body: &[u8]) -> Result<()> {
     let store = sample.store()?;
     let mut manifest = packs::contents(&store, MANIFEST);
     let entry = entry(&mut manifest);
-    let new = seal(b"WAYW-NAV", &[&payload(&store, entry)[..KEY_BYTES], &block(body)].concat());
+    let old = packs::read(&store, entry);
+    let new = seal_like(&old, &[&old[HEADER..][..KEY_BYTES], &block(body)].concat());
     store.write(entry["name"].as_str().unwrap(), &new)?;
     (entry["bytes"], entry["checksum"]) = (new.len().into(), packs::checksum(&new).into());
     packs::write_contents(&store, MANIFEST, "wayworld-pack", manifest.to_string().as_bytes());
