@@ -86,3 +86,18 @@ fn a_file_past_the_limit_is_refused_by_its_length() {
     assert_eq!(Save::read(file.path()).unwrap_err().kind(), ErrorKind::Limit);
     assert_eq!(Recording::read(file.path()).unwrap_err().kind(), ErrorKind::Limit);
 }
+
+#[test]
+fn a_client_predicts_whatever_count_of_proposals_a_delta_gave() {
+    let [_, _, (bytes, ..), _] = documents();
+    let json = lz4_flex::decompress_size_prepended(&bytes[HEADER + 8..]).unwrap();
+    let json = String::from_utf8(json).unwrap();
+    let forged = json.replace("\"answered\":0", &format!("\"answered\":{}", u64::MAX));
+    assert_ne!(forged, json);
+    let block = lz4_flex::compress_prepend_size(forged.as_bytes());
+    let bytes = [&bytes[..HEADER], &XxHash3_64::oneshot(&block).to_le_bytes(), &block].concat();
+
+    let mut client = tiles(&["...."], Lattice::Square).with_role(Role::Client).build().unwrap();
+    client.apply_delta(&Delta::from_bytes(&bytes).unwrap()).unwrap();
+    assert!(client.predict([3, 0, 0]).unwrap().is_ok());
+}

@@ -37,6 +37,12 @@ pub(crate) fn round(value: f64) -> i64 {
     (value + 0.5_f64.next_down().copysign(value)) as i64
 }
 
+/// The oracle for [`round`]. MinGW's `f64::round` is wrong just under a half.
+#[cfg(test)]
+pub(crate) fn round_slowly(value: f64) -> f64 {
+    if value.fract().abs() >= 0.5 { value.trunc() + value.signum() } else { value.trunc() }
+}
+
 #[cfg(test)]
 mod tests {
     #[test]
@@ -44,7 +50,8 @@ mod tests {
         let halves = (-2001..=2001).map(|halves| f64::from(halves) / 2.0);
         for near in halves.chain([f64::NAN, 3e9, -3e9, 1e300, -1e300]) {
             for value in [near.next_down(), near, near.next_up()] {
-                let expected = (value.floor() as i32, value.ceil() as i32, value.round() as i64);
+                let expected =
+                    (value.floor() as i32, value.ceil() as i32, super::round_slowly(value) as i64);
                 assert_eq!(
                     (super::floor(value), super::ceil(value), super::round(value)),
                     expected

@@ -211,7 +211,8 @@ mod tests {
     fn heights_round_to_the_nearest_step() {
         for half in (-2001..=2001).map(|halves| f64::from(halves) / 2.0) {
             for steps in [half.next_down(), half, half.next_up()] {
-                assert_eq!(super::in_steps(steps / 256.0), Some(steps.round() as i32), "{steps}");
+                let nearest = crate::base::space::rounding::round_slowly(steps) as i32;
+                assert_eq!(super::in_steps(steps / 256.0), Some(nearest), "{steps}");
             }
         }
     }

@@ -60,7 +60,8 @@ impl OwnAgent {
             return Ok(Err(outcome));
         }
         crowd.order(view, self.id, Order::Walk(route.places().into()))?;
-        self.proposals_made += 1;
+        // The count began as a number in a delta, which may be any.
+        self.proposals_made = self.proposals_made.wrapping_add(1);
         self.announced = Announced::default();
         Ok(Ok(Proposal { serial: self.proposals_made, places: route.places().into() }))
     }

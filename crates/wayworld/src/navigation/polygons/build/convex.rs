@@ -131,11 +131,11 @@ fn classify(half_edges: &mut [HalfEdge], chains: &[Chain]) {
     let is_wall = |edge: &HalfEdge| {
         chains.get(edge.chain as usize).is_some_and(|chain| chain.across == Across::Wall)
     };
-    debug_assert!(
-        (0..half_edges.len())
-            .all(|at| !is_wall(&half_edges[at]) || half_edges[at ^ 1].class.is_none()),
-        "free space has leaked through an outline"
-    );
+    let has_leaked = |at: usize| is_wall(&half_edges[at]) && half_edges[at ^ 1].class.is_some();
+    // The nodes of a damaged pack can give outlines that overlap. No polygon is then safe to use.
+    if (0..half_edges.len()).any(has_leaked) {
+        half_edges.iter_mut().for_each(|edge| edge.class = None);
+    }
 }
 
 /// The half edges that are merged away lose their class.
@@ -184,4 +184,27 @@ fn polygons(half_edges: Vec<HalfEdge>) -> Vec<ConvexPolygon> {
         polygons.push(ConvexPolygon { class, edges });
     }
     polygons
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::outline::Area;
+    use super::{Across, Chain, Corner, fill};
+
+    fn square(min: i32, max: i32) -> Chain {
+        let corners = [[min, min], [max, min], [max, max], [min, max]];
+        Chain {
+            corners: corners.map(|at| Corner { at, floor: 0 }).into(),
+            is_closed: true,
+            area: Area { layer: 0, class: Default::default() },
+            across: Across::Wall,
+            run: Default::default(),
+        }
+    }
+
+    #[test]
+    fn outlines_that_overlap_give_no_polygons() {
+        assert_eq!(fill(&[square(0, 100), square(110, 120)]).polygons.len(), 2);
+        assert_eq!(fill(&[square(0, 100), square(10, 20)]).polygons.len(), 0);
+    }
 }
