@@ -1,7 +1,7 @@
 //! Which tiles are *busy*: their blocks, doors or obstacles change from commit to commit.
 //!
-//! Building such a tile again for each query would take milliseconds. So queries first try its bare
-//! form, and check the result on the lattice.
+//! Rebuilding such a tile for each query would take milliseconds. So queries first search its bare
+//! form, without those changes, and check the result against the nodes.
 
 use super::build::MARGIN;
 use super::frame::{Frame, TileKey};

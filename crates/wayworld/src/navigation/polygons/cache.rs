@@ -3,9 +3,10 @@
 //! Blocks, doors, obstacles, paint and links are read from the world's log by the next query or
 //! commit, so making them costs nothing here. The commit reports edits, loads and unloads.
 //!
-//! What changes the bare tiles drops the landmarks. Commits measure them again if the cache is
-//! *maintained*. Any other cache has landmarks only from one `settle` to the next such change, and
-//! the first query that needs them measures them. Either way, no result depends on earlier queries.
+//! A change to the bare tiles invalidates the landmarks. If the cache is *maintained*, commits
+//! measure them again. Otherwise it has landmarks only from a `settle` until the next such change,
+//! and the first query that needs them measures them. Either way, no result depends on earlier
+//! queries.
 
 use std::sync::{Arc, OnceLock, PoisonError, RwLock, RwLockReadGuard};
 
@@ -26,7 +27,7 @@ pub(crate) struct PolygonCache(RwLock<Polygons>);
 #[derive(Debug)]
 pub(crate) struct Polygons {
     store: TileStore,
-    /// The changes in the world's log that it has heard of.
+    /// How many changes of the world's log have been applied.
     seen: u64,
     /// How many columns past its margin a tile's drops may lead.
     reach: i32,
@@ -40,7 +41,7 @@ pub(crate) struct Polygons {
 }
 
 impl PolygonCache {
-    /// It is maintained from the start for a wide body, whose paths are what a level is baked for.
+    /// A wide body's cache is maintained from the start, since its searches run on polygons.
     pub(crate) fn new<'a>(
         layout: &Layout,
         body: usize,
@@ -138,7 +139,7 @@ impl Polygons {
         Some(self.landmarks.as_ref()?.get_or_init(measure))
     }
 
-    /// Takes a region that has been loaded.
+    /// Adds a region that has been loaded.
     pub(crate) fn insert(&mut self, region: &Arc<Region>) {
         self.replace(region);
         self.residency_changed(region);
@@ -155,7 +156,8 @@ impl Polygons {
         self.nodes_changed(region.stored_columns());
     }
 
-    /// Takes a new copy of a loaded region. Say where its [nodes have changed](Self::nodes_changed).
+    /// Stores a new copy of a loaded region. The caller must report [what
+    /// changed](Self::nodes_changed).
     pub(crate) fn replace(&mut self, region: &Arc<Region>) {
         self.store.regions.insert(order(region.key), Arc::clone(region));
     }
@@ -185,12 +187,13 @@ impl Polygons {
         }
     }
 
-    /// Has commits measure its landmarks from now on.
+    /// Makes commits measure the landmarks from now on.
     pub(crate) fn maintain(&mut self) {
         self.is_maintained = true;
     }
 
-    /// Its share of a commit: `budget` vertices' worth of measuring. With `u64::MAX` it settles.
+    /// Applies the log, and measures landmarks for up to `budget` vertex visits. A budget of
+    /// `u64::MAX` settles the cache.
     pub(crate) fn commit(&mut self, world: Surroundings<'_>, log: &SharedState, mut budget: u64) {
         self.catch_up(log);
         let (is_settling, had_landmarks) = (budget == u64::MAX, self.landmarks.is_some());

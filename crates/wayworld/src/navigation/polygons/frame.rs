@@ -1,9 +1,9 @@
 //! The coordinates of tiles.
 //!
-//! A *pixel* is the finest piece of ground of which the lattice knows whether a body fits: a sample
-//! (see `graph::room`), or a whole cell for a small body on squares. Its *core* is the square in
-//! it that the body's centre may use wherever the pixel is free. Polygons have whole-number
-//! corners in *units*, counted from their tile's first pixel.
+//! A *pixel* is the smallest piece of ground for which the bake records whether a body fits: a
+//! sample (see `graph::room`), or a whole cell for a small body on squares. A free pixel's *core*
+//! is the square in it that the body's centre may use. Polygons have whole-number corners in
+//! *units*, counted from their tile's first pixel.
 
 use crate::base::space::{Column, Lattice, MAX_COORDINATE, Volume};
 use crate::navigation::bake::{Layout, Width};
@@ -11,7 +11,8 @@ use crate::navigation::graph::{Room, SampleGrid};
 
 /// The columns along a side of a tile.
 pub(super) const TILE_SIDE: i32 = 128;
-/// The origin is in the middle of a tile, since so many levels have a corridor along each axis.
+/// Puts the world's origin in the middle of a tile, so that tile borders miss the corridors that
+/// many levels have along the axes.
 const TILE_SHIFT: i32 = TILE_SIDE / 2;
 /// The units across a pixel that is a whole cell. A sample has a quarter of that.
 pub(crate) const CELL_UNITS: i32 = 128;
@@ -44,7 +45,7 @@ pub(crate) struct Frame {
     pub near_reach: i32,
     /// How far a straightened outline may be from the traced one, in units.
     pub(super) max_cut_depth: f64,
-    /// Along `[x, z]`. On hexagons they are no whole numbers.
+    /// Along `[x, z]`. On hexagons they are not whole numbers.
     pixels_per_tile: [f64; 2],
 }
 
@@ -61,8 +62,9 @@ impl Frame {
         };
         let units_per_cell = f64::from(pixel_units) / pixel_cells;
         let side = f64::from(TILE_SIDE) / pixel_cells;
-        // Straightening leaves strips of floor outside the polygons. A small body's path from such a
-        // strip would bend to enter a polygon, so for that body no strip may hold a cell's centre.
+        // Straightening leaves strips of floor outside the polygons. A small body's path from such
+        // a strip would bend to enter a polygon, so for that body no strip may hold a cell's
+        // centre.
         let max_cut_depth = match !is_sampled && fit.radius > 0.0 {
             true => f64::from(CELL_UNITS / 2 - core_start),
             false => 0.9 * f64::from(CELL_UNITS),
@@ -168,8 +170,8 @@ impl Frame {
         self.may_stand_outside && room != Room::ALL && room.0 & self.samples.owned(column).0 == 0
     }
 
-    /// A room without the samples of other cells. A narrow body may fit only at such samples, and
-    /// then gets the centre.
+    /// A room without the samples that belong to other cells. If none is left, as can happen for a
+    /// narrow body, it is the cell's centre.
     pub(super) fn within_hexagon(&self, column: Column, room: Room) -> Room {
         let own = Room(room.0 & self.samples.owned(column).0);
         let center = || Room(self.samples.placed(column, own).bit(self.stance(column, Room::ALL)));
@@ -206,8 +208,8 @@ pub(crate) fn floor(value: f64) -> i64 {
     value as i64 - i64::from((value as i64 as f64) > value)
 }
 
-/// Twice the area of a triangle: positive if `point` is on the left of the line from `from` to `to`,
-/// where left is the turn from +X to +Z.
+/// Twice the area of a triangle: positive if `point` is on the left of the line from `from` to
+/// `to`, where left is the turn from +X to +Z.
 #[inline]
 pub(super) fn turn(from: TilePoint, to: TilePoint, point: TilePoint) -> i64 {
     let apart = |end: TilePoint| [0, 1].map(|axis| i64::from(end[axis] - from[axis]));

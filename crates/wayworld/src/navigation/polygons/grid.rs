@@ -33,7 +33,8 @@ pub(super) struct PolygonGrid {
     side: u16,
     /// A square is `1 << shift` units wide.
     shift: u16,
-    /// Where each square's polygons start in this same list, one more for the end, and then those.
+    /// The start of each square's polygons in this same list, one more for the end, and then the
+    /// polygon indices.
     entries: Box<[u32]>,
 }
 

@@ -1,19 +1,20 @@
-//! The height of a tile's floors wherever they are smooth, so that most points need no nodes.
+//! The height of a tile's floors wherever they are smooth, so that most height look-ups read no
+//! nodes.
 //!
-//! Each layer has a plane for each block of 8×8 columns whose floors all lie close to one.
+//! Each layer has a plane for each block of 8×8 columns whose floors are nearly coplanar.
 
 use super::frame::TILE_SIDE;
 
 const BLOCK_SHIFT: i32 = 3;
 const BLOCKS_PER_ROW: i32 = TILE_SIDE >> BLOCK_SHIFT;
 const BLOCKS: usize = (BLOCKS_PER_ROW * BLOCKS_PER_ROW) as usize;
-/// The blocks of a band, which has one bit for each.
+/// The number of blocks in a band, which has one bit for each.
 const BAND: usize = u64::BITS as usize;
 const SLOPE_SHIFT: i32 = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Plane {
-    /// At the block's first column.
+    /// The height at the block's first column.
     floor: i32,
     /// Along `[x, z]`, in sixteenths of a height step for each column.
     slope: [i16; 2],
@@ -110,7 +111,8 @@ fn block_of([x, z]: [i32; 2]) -> Option<usize> {
 }
 
 impl Heights {
-    /// A plane is within `tolerance` height steps of each of its floors.
+    /// Fits the planes, and keeps those that are within `tolerance` height steps of all their
+    /// floors.
     pub(super) fn fit(floors: &[Floor], layer_count: usize, tolerance: u32) -> Self {
         let entries = || {
             floors.iter().filter_map(|&floor| {

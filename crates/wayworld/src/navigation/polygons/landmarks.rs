@@ -1,9 +1,9 @@
 //! Each vertex's distance from a few far-flung landmarks, for the ALT heuristic (Goldberg and
 //! Harrelson, "Computing the shortest path: A* search meets graph theory", 2005).
 //!
-//! They are measured on the bare tiles, with every hop taken as two-way. So no door, block, obstacle
-//! or paint can make them overestimate. Each island has landmarks of its own. Distances run from
-//! vertex to vertex, so on open ground they are a few percent more than a path's.
+//! Distances are measured on the bare tiles, with every hop taken as two-way. So no door, block,
+//! obstacle or paint can make them overestimate. Each island has landmarks of its own. Distances
+//! run from vertex to vertex, so on open ground they are a few percent more than a path's.
 
 use std::ops::ControlFlow;
 use std::sync::{Arc, OnceLock};
@@ -17,13 +17,14 @@ use crate::navigation::tables::Tier;
 const LANDMARKS: usize = 8;
 /// A survey counts its work in vertices visited. Building a tile takes about as long as this many.
 const TILE_WORK: u64 = 4096;
-/// In a polygon with more ends of hops than this, those are joined only to its corners.
+/// In a polygon with more hop ends than this, they are joined only to its corners, and not to each
+/// other.
 const MAX_JOINED_ENDS: usize = 16;
 
 /// A vertex's distance from each landmark, in steps of [`Landmarks::units_per_step`].
 pub(crate) type Row = [i16; LANDMARKS];
 
-/// What is known of the distances of a point that is no vertex.
+/// Lower and upper bounds on the landmark distances of a point that is not a vertex.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct RowRange {
     least: Row,
@@ -40,7 +41,7 @@ impl RowRange {
         gaps.into_iter().fold(0, i16::max)
     }
 
-    /// The same between two such points.
+    /// A lower bound on the cost between two points, in steps.
     #[inline]
     pub(crate) fn bound_from(&self, other: &Self) -> i16 {
         let gaps: Row = std::array::from_fn(|at| {
@@ -98,7 +99,7 @@ impl Landmarks {
         range
     }
 
-    /// Looks each vertex of a live tile up in the bare one.
+    /// Estimates the rows of a live tile's vertices from their positions in the bare tile.
     #[cold]
     fn derive(&self, tiles: &Tiles<'_>, index: TileIndex, tile: &Tile) -> Box<[Row]> {
         let bare = Tiles { tier: Tier::Base, ..*tiles }.get(index);
@@ -139,8 +140,8 @@ struct Step {
     cost: f32,
 }
 
-/// The measuring of landmarks, which can pause. It lists the tiles, then joins their vertices, and
-/// then floods the graph once to find its islands and once for each landmark.
+/// A resumable measurement of the landmarks. It lists the tiles, joins their vertices into a graph,
+/// and floods that graph once to find its islands and once for each landmark.
 #[derive(Debug, Default)]
 pub(super) struct Survey {
     /// Where each listed tile starts among the vertices, and one more for the end.
@@ -150,7 +151,7 @@ pub(super) struct Survey {
     /// Where each vertex starts in `arcs`, and one more for the end.
     arc_starts: Vec<u32>,
     arcs: Vec<Step>,
-    /// The floods that are complete.
+    /// How many floods are complete.
     floods: usize,
     /// A label's `via` is its island.
     flood: DenseSearch<usize, f32, u32>,
@@ -193,7 +194,8 @@ impl Survey {
     fn list_tile(&mut self, tiles: &Tiles<'_>, budget: &mut u64) {
         let Some(&start) = self.starts.last() else { return self.starts.push(0) };
         let index = self.starts.len() as TileIndex - 1;
-        // Whether a query has built the tile must not change when the landmarks arrive.
+        // The charge ignores whether a query has built the tile, so that queries can't change the
+        // commit at which the landmarks are ready.
         *budget = budget.saturating_sub(if tiles.is_fresh(index) { TILE_WORK } else { 1 });
         self.starts.push(start + tiles.get(index).vertices.len() as u32);
     }
@@ -276,7 +278,7 @@ impl Survey {
         (self.nearest, self.rows) = (vec![f32::INFINITY; count], vec![Row::default(); count]);
     }
 
-    /// Goes on with the flood, and starts the next if it ends.
+    /// Continues the current flood, and starts the next when it ends.
     fn spread(&mut self, budget: &mut u64) {
         let Self { flood, arc_starts, arcs, .. } = self;
         let paused = flood.run(|flood, Expansion { vertex, cost, .. }| {

@@ -15,7 +15,7 @@ use crate::base::space::{Column, Lattice, Place, REGION_SIDE, RegionKey, Volume}
 use crate::navigation::graph::{Room, Slot, StackIndex};
 use crate::navigation::tables::{Rules, Tier};
 
-/// A tile's position among the mesh's. It holds until a region is loaded or unloaded.
+/// A tile's position among the mesh's. It is valid until a region is loaded or unloaded.
 pub(crate) type TileIndex = u32;
 
 #[derive(Clone, Debug, Default)]
@@ -72,8 +72,8 @@ impl TileStore {
     }
 
     /// Drops the tiles that were built from nodes in `volume`: the live ones, and with
-    /// [`Tier::Base`] the bare ones too. None has read further than `reach` columns past its
-    /// margin. Gives the live tiles that it has dropped.
+    /// [`Tier::Base`] the bare ones too. `reach` is the most columns that a build reads past its
+    /// margin. Calls `dropped` for each live tile that is dropped.
     pub(super) fn forget(
         &mut self,
         volume: Volume,
@@ -135,7 +135,7 @@ pub(crate) struct Tiles<'a> {
     pub(super) store: &'a TileStore,
     pub world: Surroundings<'a>,
     pub(super) tier: Tier,
-    /// If it is given, busy tiles are read bare.
+    /// If set, busy tiles are read bare.
     pub(super) activity: Option<&'a Activity>,
 }
 
@@ -146,7 +146,8 @@ pub(crate) struct Passage<'a> {
     pub tile: &'a Tile,
     /// The portal that leads back.
     pub entry: u32,
-    /// The right and left end of the part that the two portals share, in the tile that is left.
+    /// The right and left end of the part that the two portals share, in the coordinates of the
+    /// tile being left.
     pub ends: [PackedPoint; 2],
 }
 
@@ -182,7 +183,8 @@ impl<'a> Tiles<'a> {
         self.store.slots[index as usize].bare.get().is_some()
     }
 
-    /// Whether its bare tile has to be built, if no query has done so.
+    /// Whether a tile may have changed since the landmarks were last measured, so that a survey is
+    /// charged for building it.
     pub(super) fn is_fresh(&self, index: TileIndex) -> bool {
         !self.store.slots[index as usize].is_surveyed
     }
@@ -243,8 +245,8 @@ impl<'a> Tiles<'a> {
         }
     }
 
-    /// A loaded node of a column that a body can stand on, within a range of floors that is less
-    /// than the body's height.
+    /// The floor and room of a loaded node that a body can stand on, between two floors of a
+    /// column. That range must be less than the body's height.
     pub(crate) fn node_in(&self, column: Column, [low, high]: [i32; 2]) -> Option<(i32, Room)> {
         let rules = self.world.rules;
         let in_region = |key: RegionKey| {

@@ -1,8 +1,8 @@
 //! Convex polygons over the lattice, on which paths between two points are found.
 //!
-//! The lattice stays the truth. Polygons are a cache of it for one profile, in tiles of 128×128
-//! columns, and cover only ground that the body can use. Their number follows a level's detail and
-//! not its area. The search itself is in `search::paths`.
+//! The nodes are the source of truth. Polygons are a cache of them for one profile, in tiles of
+//! 128×128 columns, and cover only ground that the body can use. Their number follows a level's
+//! detail and not its area. The search itself is in `search::paths`.
 //!
 //! | Module | Job |
 //! |---|---|

@@ -13,7 +13,7 @@ use crate::base::space::{Column, Place, Volume};
 use crate::navigation::graph::{DoorCell, LinkId};
 use crate::navigation::tables::Wetness;
 
-/// In the place of an index.
+/// Marks a missing index.
 pub(crate) const NONE: u32 = u32::MAX;
 
 pub(super) fn pack(point: TilePoint) -> PackedPoint {
@@ -116,17 +116,18 @@ pub(crate) enum HopKind {
     Link(LinkId, f32),
 }
 
-/// A one-way move that leaves a polygon from a point inside it, as Detour's off-mesh connections do.
+/// A one-way move that leaves a polygon from a point inside it, as Detour's off-mesh connections
+/// do.
 #[derive(Clone, Debug)]
 pub(crate) struct Hop {
     pub polygon: u32,
     pub vertex: u32,
-    /// Its end is the [`Landing`] at this place, if that is loaded and open.
+    /// The hop ends on the [`Landing`] at this place, if that is loaded and open.
     pub to: Place,
     /// That landing, if it is in the same tile.
     pub landing: Option<u32>,
     pub kind: HopKind,
-    /// The mean over the nodes that it passes.
+    /// The mean cost multiplier of the nodes that the hop passes.
     pub(super) multiplier: f32,
     pub entered: Barriers,
 }
@@ -184,9 +185,9 @@ pub(crate) struct Tile {
     /// Sorted by row. They leave out the first layer.
     pub(super) layer_runs: Box<[LayerRun]>,
     pub(super) heights: Heights,
-    /// Holds every node that it was built from.
+    /// The bounding box of the nodes that the tile was built from.
     pub(super) source: Volume,
-    /// No block, door, obstacle or paint bears on it.
+    /// No block, door, obstacle or paint affects the tile.
     pub(super) is_bare: bool,
     pub is_beside_unloaded: bool,
 }
@@ -202,7 +203,7 @@ impl Tile {
         &self.polygons[index as usize]
     }
 
-    /// A point of this tile, from another origin.
+    /// Converts a point of this tile to coordinates relative to `origin`.
     #[inline(always)]
     pub(crate) fn seen_from(&self, origin: [i64; 2], [x, z]: [f64; 2]) -> [f64; 2] {
         [x + (self.origin[0] - origin[0]) as f64, z + (self.origin[1] - origin[1]) as f64]
@@ -245,14 +246,15 @@ impl Tile {
         run.map_or(0, |run| run.layer)
     }
 
-    /// The floor of a layer in a column, if it is smooth there. The layer need not cover the column.
+    /// The floor of a layer in a column, if the layer has a height plane there. The plane may
+    /// extend past the layer's polygons.
     #[inline(always)]
     pub(crate) fn smooth_floor(&self, layer: u16, column: Column) -> Option<i32> {
         let Column { x, z } = self.first_column;
         self.heights.floor_at(layer.into(), [column.x.wrapping_sub(x), column.z.wrapping_sub(z)])
     }
 
-    /// The polygons whose boxes are within `reach` units of a point, which is at most
+    /// The polygons whose bounds are within `reach` units of a point. `reach` is at most
     /// [`Frame::near_reach`](super::frame::Frame::near_reach).
     #[inline(always)]
     pub(crate) fn polygons_near(
@@ -274,7 +276,7 @@ impl Tile {
 
     #[inline(always)]
     pub(crate) fn contains(&self, polygon: u32, [x, z]: [f64; 2]) -> bool {
-        // A corner of an earlier path has been rounded on its way through world units.
+        // Accepts a corner of an earlier path, which was rounded in its conversion to world units.
         const ROUNDING: f64 = 1e-3;
         self.sides_of(polygon).fold(true, |is_inside, [from, to]| {
             let left = (to[0] - from[0]) * (z - from[1]) - (to[1] - from[1]) * (x - from[0]);

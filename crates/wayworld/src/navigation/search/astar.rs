@@ -1,8 +1,8 @@
 //! A* over nodes (Hart, Nilsson and Raphael, 1968). With no heuristic it is also the flood behind
 //! flow fields and `within_cost`.
 //!
-//! It reads the nodes' live state, so it is right even while the tables are behind a change. Its
-//! open list is a bucket queue, whose order is only approximate: a node is reopened if its cost
+//! It reads the nodes' live state, so it is correct even while the tables are out of date. Its open
+//! list is a bucket queue, whose order is only approximate: a node is reopened if its cost
 //! improves, and the search ends only when no bucket can beat the best route. It doesn't use
 //! `base::best_first`, because a binary heap measures slower.
 
@@ -33,9 +33,9 @@ pub(super) struct AStar {
     queue: BucketQueue,
     /// The cost of the best route so far. Before there is one, the cost to beat.
     cost_limit: Cost,
-    /// The search keeps to the stack of its start.
+    /// The search stays inside the stack of its start.
     one_stack: bool,
-    /// The target at which that route ends.
+    /// The target at which the best route ends.
     pub found: Option<Node>,
     unloaded: UnloadedRegions,
 }
@@ -53,7 +53,7 @@ impl AStar {
         }
     }
 
-    /// Runs a whole search that keeps to the stack of its start.
+    /// Runs a whole search that stays inside the stack of its start.
     pub(super) fn run_in_stack(&mut self, problem: Problem<'_>, start: Node, cost_limit: Cost) {
         self.begin(problem, &[start], cost_limit);
         self.one_stack = true;
@@ -74,8 +74,8 @@ impl AStar {
         false
     }
 
-    /// As [`run`](Self::run), where a step costs more by its length times the mean of what
-    /// `surcharge` gives for its two nodes, in cells.
+    /// As [`run`](Self::run), with an extra cost in cells on each step: its length times the mean
+    /// `surcharge` of its two nodes.
     pub(super) fn run_with_surcharge(
         &mut self,
         problem: Problem<'_>,
@@ -208,7 +208,7 @@ impl AStar {
         self.expand_backwards_if(walk, at, cost, |_| true);
     }
 
-    /// The same for those nodes that pass a test.
+    /// As `expand_backwards`, for only the nodes that pass `allows`.
     pub(super) fn expand_backwards_if<'a>(
         &mut self,
         walk: &Walk<'a>,
@@ -241,8 +241,8 @@ impl AStar {
         }
     }
 
-    /// `from` is a node, with the end and cost of a move that it has. The move counts if it ends on
-    /// the node being expanded.
+    /// `from` is a predecessor, with the end and cost of one of its moves. It is relaxed only if
+    /// that move ends on the node being expanded.
     #[inline]
     fn relax_backwards<'a>(
         &mut self,
@@ -323,7 +323,7 @@ impl AStar {
         self.missing_under(Cost::MAX)
     }
 
-    /// Those of them through which a route might cost less than `cost`.
+    /// The unloaded regions through which a route might cost less than `cost` and the best so far.
     pub(super) fn missing_under(&mut self, cost: Cost) -> impl Iterator<Item = RegionKey> {
         self.unloaded.cheaper_than(self.cost_limit.min(cost))
     }

@@ -1,8 +1,8 @@
 //! Answers requests without building the tiles in which obstacles keep moving.
 //!
-//! It searches with the busy tiles bare. A path that keeps out of them is right as it is. Any other
-//! becomes a route, which is [mended](super::mending) on the lattice. Each call returns false if
-//! that finds no good way, and the tiles must be built after all.
+//! It searches the bare form of the busy tiles. A path that stays out of them is already correct.
+//! Any other is turned into a route and [mended](super::mending) on the nodes. Each function
+//! returns false if that fails, and the caller must then search the live tiles.
 
 use super::paths::{Path, path_from_route};
 use super::polygon_driver::PolygonDriver;
@@ -34,7 +34,8 @@ pub(super) fn find_path(
     if !enters_busy_tile {
         return Ok(true);
     }
-    // A path starts outside an obstacle, where a route walks out of it.
+    // A route from inside an obstacle walks out of it, but a path must start outside. So such a
+    // route can't be used.
     let walk = view.walk(request.walker)?;
     let is_open =
         |&place: &Place| walk.locate(place).found().is_some_and(|at| !walk.word(&at).is_sealed());

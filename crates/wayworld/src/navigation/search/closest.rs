@@ -35,12 +35,12 @@ struct NearStack {
 #[derive(Debug, Default)]
 pub(super) struct Closest {
     stacks: Vec<NearStack>,
-    /// Grows with the stacks that are listed and the nodes that are scanned.
+    /// A count of work, which grows with the stacks listed and the nodes scanned.
     pub work: u64,
     way_back: WayBack,
 }
 
-/// The floods back from the start's footholds.
+/// Scratch memory for the backward floods that find which nodes lead back to the start.
 #[derive(Debug, Default)]
 struct WayBack {
     way_out: NodeFlood,
@@ -130,8 +130,8 @@ impl Closest {
 
 impl View {
     /// The node of a loaded region that is nearest to `center`, of those that a request's start may
-    /// reach and come back from through any land. The islands of the `refused` places count as unreachable. `None` if
-    /// the start is nearer. The tables must be repaired.
+    /// reach and come back from through any land. The islands of the `refused` places count as
+    /// unreachable. `None` if the start is nearer. The tables must be repaired.
     pub(crate) fn closest_in(
         &self,
         request: &Request,
@@ -173,7 +173,7 @@ impl View {
         Ok(places.min_by_key(from_start))
     }
 
-    /// The goal of a way back to a request's start.
+    /// The goal that a walker must reach to have come back to a request's start.
     pub(crate) fn way_back(&self, request: &Request) -> Result<Goal> {
         let (walk, mut way_out) = (self.walk(request.walker)?, NodeFlood::default());
         let Some(start) = walk.locate(request.from).found() else {

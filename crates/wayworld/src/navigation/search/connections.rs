@@ -15,7 +15,7 @@ pub(super) struct Connection {
 }
 
 impl Connection {
-    /// The slot of its region, and its district.
+    /// The region slot and district of `end`.
     pub(super) fn district_key(&self) -> (u16, DistrictIndex) {
         (self.end.region, DistrictIndex::of(self.end.spot.stack))
     }

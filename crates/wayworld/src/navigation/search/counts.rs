@@ -5,7 +5,7 @@ use crate::base::space::Place;
 use crate::navigation::graph::Stack;
 use crate::navigation::tables::{Cluster, prefetch};
 
-/// Gives the node at each place, in every profile's tables, the count that `count` says.
+/// Stores `count(place)` on the node at each place, in every profile's tables.
 pub(super) fn set_occupant_counts(view: &View, places: &[Place], count: impl Fn(Place) -> u16) {
     // Finding a count takes a chain of cache misses. Working a batch at a time, one stage after
     // another, lets the misses overlap.

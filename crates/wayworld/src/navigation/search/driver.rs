@@ -2,7 +2,7 @@
 //!
 //! It tries the cheap answers first: a straight line, and then the islands, which refuse an
 //! unreachable goal without a search. Otherwise it runs the fast search or the jump point search.
-//! Those read tables that may be behind a change, so A* over the nodes is the fallback of both.
+//! Those read tables that may be out of date, so A* over the nodes is the fallback of both.
 
 use std::sync::Arc;
 
@@ -94,13 +94,13 @@ impl Search {
         self.polygons.is_cut_short = false;
     }
 
-    /// The work that the last call did: the nodes and portals that it expanded, plus other work
-    /// converted to the same unit.
+    /// The work that the last search or question did: the nodes and portals that it expanded, plus
+    /// other work converted to the same unit.
     pub fn work(&self) -> u64 {
         self.work
     }
 
-    /// Whether the last route ends on the way to its goal, as its `Effort` allowed.
+    /// Whether the last route is only a first leg, as its `Effort` allowed.
     pub(crate) fn is_first_leg(&self) -> bool {
         self.fast.is_first_leg
     }
@@ -118,8 +118,8 @@ impl Search {
         std::mem::take(&mut self.fallbacks)
     }
 
-    /// Whether the last route ends short of its goal: it is a first leg, or has as many nodes as
-    /// were wanted.
+    /// Whether the last route ends short of its goal: it is a first leg, or has reached
+    /// `Effort::max_nodes`.
     pub(crate) fn is_cut_short(&self) -> bool {
         self.fast.is_first_leg || self.polygons.is_cut_short
     }
@@ -266,7 +266,8 @@ impl Search {
         }
     }
 
-    /// Gives the outcome if it is known without a search. Otherwise it begins one.
+    /// Returns the outcome if it is known without a search. Otherwise it begins a search and sets
+    /// `phase`.
     fn prepare(
         &mut self,
         walk: &Walk<'_>,
@@ -402,7 +403,8 @@ impl Search {
         (self.phase, self.fast.is_first_leg) = (Phase::AStar, false);
     }
 
-    /// If a block has come in the way since the jumps were built, it starts again with A*.
+    /// Traces the jump point search's route. Falls back to A* if a change since the jumps were
+    /// built may have made the result wrong.
     fn finish_jumps(&mut self, walk: &Walk<'_>, route: &mut Route) -> Option<Outcome> {
         if self.jumps.trace(walk, &mut self.path).is_none()
             || self.path.is_empty() && !walk.view.is_repaired()

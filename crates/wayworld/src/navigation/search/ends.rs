@@ -67,7 +67,8 @@ fn is_clear(walk: &Walk<'_>, route: &Route, from: [f64; 3], to: [f64; 3]) -> boo
     let (Some(mut at), Some(end)) = (node_under(from), node_under(to)) else { return false };
     let (origin, center) = (at.column(), grid.position(at.place()));
     let max_weight = walk.weight(&at).max(walk.weight(&end));
-    // In cells, from the middle of the first one. A point on the side of its cell moves just inside.
+    // In cells, from the middle of the first one. A point on the side of its cell moves just
+    // inside.
     let [from, to] = [(from, at), (to, end)].map(|(point, node)| {
         let middle = grid.position(node.place());
         [0, 2].map(|i| (point[i] + (middle[i] - point[i]) * 1e-3 - center[i]) / grid.cell)
@@ -75,7 +76,7 @@ fn is_clear(walk: &Walk<'_>, route: &Route, from: [f64; 3], to: [f64; 3]) -> boo
     let along = [to[0] - from[0], to[1] - from[1]];
     let (samples, first_center) = (walk.view.layout.samples(), lattice.center(origin));
     let samples_on_line = along[0].abs().max(along[1].abs()) / samples.spacing;
-    // Whether the body fits between two parts of the line, which lie in a node's cell.
+    // Whether the body fits between two fractions of the line, which both lie in a node's cell.
     let fits = |at: &Cursor<'_>, enters: f64, leaves: f64| {
         let room = samples.placed(at.column(), at.room());
         let mut indices =
@@ -90,7 +91,8 @@ fn is_clear(walk: &Walk<'_>, route: &Route, from: [f64; 3], to: [f64; 3]) -> boo
     };
     let mut entered = 0.0;
     while at.column() != end.column() {
-        // The line leaves a cell by the side that it meets first. Each is half a cell out.
+        // The line leaves a cell by the side that it meets first. Each side is half a cell from the
+        // centre.
         let middle = lattice.displacement(origin, at.column());
         let crossing = |direction: Direction| {
             let [x, z] =

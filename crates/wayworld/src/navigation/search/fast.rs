@@ -10,7 +10,7 @@
 //! has none, and their path is kept if it is cheap to mend (`mending`).
 //!
 //! The route is always legal, and usually within 2% of the cheapest. Each border that it crosses
-//! adds a bounded detour to a gate, which only a short route can feel: hence the last stage.
+//! adds a bounded detour to a gate, which matters only on a short route: hence the last stage.
 
 use super::astar::AStar;
 use super::connections::{Connection, Connections};
@@ -25,8 +25,8 @@ use super::walk::Walk;
 use crate::navigation::graph::Spot;
 use crate::navigation::tables::{Cost, Node, Tier};
 
-/// A route that costs up to this many cheapest steps is also searched for node by node, since a
-/// detour through portals can add much to so short a route.
+/// A route that costs no more than this many of the cheapest steps is also searched for node by
+/// node, since a detour through portals can add much to so short a route.
 const SHORT_ROUTE_STEPS: Cost = 44;
 /// A first leg ends at a terminal that is at least this far away.
 const FIRST_LEG_CELLS: f64 = 32.0;
@@ -34,11 +34,12 @@ const FIRST_LEG_CELLS: f64 = 32.0;
 /// the cheapest plus 2 cells. To break it, a longer route would need a detour of 18 steps after
 /// smoothing, and measured detours are under 16.
 const CHECKED_ROUTE_STEPS: usize = 96;
-/// The nodes that either search may expand.
+/// The most nodes that the final search over the nodes may expand.
 const CHECK_BUDGET: u64 = 4096;
 /// The base hierarchy is tried first in a region whose live one has this many times its terminals.
 const CLUTTER_RATIO: usize = 3;
-/// The live hierarchy must also have this many terminals on top, since a few are quick to search.
+/// The live hierarchy must also have this many terminals beyond that ratio, since a few are quick
+/// to search.
 const MIN_CLUTTER: usize = 64;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -79,8 +80,8 @@ impl FastSearch {
         self.connect(Problem { walk, ..problem }, path);
     }
 
-    /// Expands about `budget` terminals and nodes. Once it has ended, it says whether it found a
-    /// route: it finds none if the tables are behind a change.
+    /// Expands about `budget` terminals and nodes. Returns `None` if it has paused, and otherwise
+    /// whether it found a route. It may find none if the tables are out of date.
     pub(super) fn run(
         &mut self,
         problem: Problem<'_>,
@@ -127,8 +128,8 @@ impl FastSearch {
         }
     }
 
-    /// Begins the search over terminals. It first looks for a route that passes none, which that
-    /// search then has to beat.
+    /// Begins the search over terminals. It first looks for a route that passes no terminal, whose
+    /// cost becomes the one to beat.
     fn connect(&mut self, problem: Problem<'_>, path: &mut NodePath) {
         let (Problem { walk, targets, .. }, start) = (problem, self.start);
         path.clear();
@@ -183,8 +184,8 @@ fn end_at_first_target(problem: Problem<'_>, path: &mut NodePath) {
     }
 }
 
-/// What a search over the nodes should try to stay under, if one is called for. Asking for a clear
-/// gain keeps that search narrow.
+/// The cost limit for the final search over the nodes, or `None` if the route needs no such check.
+/// Requiring a clear gain keeps that search narrow.
 fn cost_to_beat(problem: Problem<'_>, path: &NodePath) -> Option<Cost> {
     let (rules, cost) = (problem.walk.rules, total_cost(path));
     let least = problem.estimate(problem.walk.column(path[0].node));

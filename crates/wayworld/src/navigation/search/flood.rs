@@ -37,10 +37,10 @@ pub struct FlowField {
     heads: Vec<u32>,
     entries: Vec<FlowEntry>,
     missing: Vec<RegionKey>,
-    /// Holds every place at which a change could affect the field.
+    /// The bounding box of the places at which a change could affect the field.
     bounds: Option<Volume>,
     stamp: Stamp,
-    /// It was filled between a change and its commit.
+    /// The field was filled between a change and its commit.
     is_provisional: bool,
     walker: Walker,
     goal: Option<Goal>,
@@ -84,7 +84,7 @@ impl FlowField {
         self.begin(walk, goal, cells, search).map(|()| _ = self.spread(walk, search, usize::MAX))
     }
 
-    /// Empties it, for [`spread`](Self::spread) to fill.
+    /// Empties the field, for [`spread`](Self::spread) to fill.
     pub(crate) fn begin(
         &mut self,
         walk: &Walk<'_>,
@@ -117,8 +117,8 @@ impl FlowField {
         Ok(())
     }
 
-    /// Grows it by up to `nodes`, and says whether it is complete. It is right as far as it goes.
-    /// No commit may have changed the land since `begin`.
+    /// Adds up to `nodes` nodes, and says whether the field is complete. A partial field is correct
+    /// for the nodes that it has. No commit may have changed the land since `begin`.
     pub(crate) fn spread(&mut self, walk: &Walk<'_>, search: &mut Search, nodes: usize) -> bool {
         let (Search { astar, targets, .. }, most) = (search, self.len().saturating_add(nodes));
         let mut reversible = ReversibleMoves::default();

@@ -21,13 +21,13 @@ pub(crate) const MAX_RANGE: f64 = 512.0;
 /// Lines are traced from every column within this many cells of their target, from every second
 /// row and column within twice as many, and so on.
 const DENSE_CELLS: f64 = 24.0;
-/// Forgives rounding, in cells.
+/// The tolerance for rounding, in cells.
 const SLACK: f64 = 1e-9;
 /// The work of tracing one line, in expansions.
 const LINE_WORK: u64 = 12;
 
 enum Test<'a> {
-    /// The node's centre is this many cells from a footprint.
+    /// The node's centre is between `cells[0]` and `cells[1]` cells from a footprint.
     Beside {
         footprint: Volume,
         cells: [f64; 2],
@@ -49,7 +49,7 @@ enum Test<'a> {
 pub(crate) struct ZoneTest<'a> {
     walk: Walk<'a>,
     center: Place,
-    /// Holds every node of the zone.
+    /// The bounding box of the zone's nodes.
     pub bounds: Volume,
     test: Test<'a>,
 }
@@ -130,7 +130,8 @@ impl<'a> ZoneTest<'a> {
         }
     }
 
-    /// Visits the nodes of the zone that are to be targets, and the unloaded regions that it touches.
+    /// Visits the nodes of the zone that are to be targets, and the unloaded regions that it
+    /// touches.
     pub(super) fn each_node(&self, mut visit: impl FnMut(Lookup<Cursor<'a>>)) -> Result<()> {
         let (walk, grid, mut result) = (&self.walk, &self.walk.rules.grid, Ok(()));
         let mut visit_box = |volume: Volume| {
@@ -165,7 +166,8 @@ impl<'a> ZoneTest<'a> {
 }
 
 /// Where a hand can take hold of the voxel at a point: just inside the middle of each face that is
-/// turned to the eyes. On a mesh, which has no faces to its voxels, it is a voxel short of the point.
+/// turned to the eyes. A mesh has no such faces, so there it is one voxel from the point towards
+/// the eyes.
 fn grips(walk: &Walk<'_>, target: [f64; 3], eyes: [f64; 3]) -> impl Iterator<Item = [f64; 3]> {
     const TO_FACE: f64 = 0.499;
     let (info, (lattice, width)) = (&walk.view.layout.terrain, walk.view.layout.voxel_lattice());
@@ -213,7 +215,7 @@ impl Zone {
 }
 
 impl Goal {
-    /// About what it takes to list the targets of its zone, in expansions. It is 0 if they are few.
+    /// The approximate work of listing the zone's targets, in expansions. It is 0 if they are few.
     pub(super) fn zone_work(&self, grid: &Grid) -> u64 {
         let GoalKind::Zone(center, zone) = &self.kind else { return 0 };
         let Ok(extent) = zone.extent(grid, *center) else { return 0 };

@@ -2,8 +2,8 @@
 //!
 //! It is the cost of walking straight to the nearest target over the cheapest terrain (the octile
 //! distance, on squares). A cheap link such as a teleporter can beat that, so it also takes the
-//! minimum over the links that might. Where there are hundreds, it takes all ground to be as
-//! cheap as they are. It never overestimates.
+//! minimum over the links that might. With hundreds of such links, it instead scales the whole
+//! estimate down to their cost per cell. It never overestimates.
 
 use super::shortcuts::ShortcutList;
 use crate::base::space::Column;
@@ -12,7 +12,7 @@ use crate::navigation::tables::{Cost, Rules};
 
 /// More targets than this are treated as one disc that holds them all.
 const MAX_TARGETS: usize = 8;
-/// The links that are considered one by one. The rest only cap the estimate.
+/// How many links are considered one by one. The rest only cap the estimate.
 const MAX_LINKS: usize = 12;
 /// The denominator of [`Heuristic::share`].
 const WHOLE: Cost = 1024;
@@ -23,7 +23,8 @@ pub(crate) struct Heuristic {
     /// The radius of the disc, if the targets have been merged into one.
     radius: Cost,
     links: Vec<LinkBound>,
-    /// The share of a walk's least cost that links which are not in `links` can't save.
+    /// The factor on walking estimates, out of `WHOLE`, that allows for the cheap links which are
+    /// not in `links`.
     share: Cost,
     /// No estimate is higher than this.
     cap: Cost,
@@ -50,7 +51,7 @@ struct LinkBound {
 }
 
 impl Heuristic {
-    /// Starts on new targets. `shortcuts` are the links that may cost less than walking.
+    /// Sets the targets. `shortcuts` are the links that may cost less than walking.
     pub(crate) fn set(
         &mut self,
         rules: &Rules,

@@ -1,8 +1,8 @@
 //! Tells which steps are jumps on to ledges, and which are drops off them.
 //!
-//! Hills of blocks have a ledge every few cells, which is too many for links. So in a world of blocks
-//! a ledge that the body can jump on to is baked as a step. Searches take it like any other, and it
-//! is marked afterwards.
+//! Hills of blocks have a ledge every few cells, which is too many for links. So in a world of
+//! blocks a ledge that the body can jump on to is baked as a step. Searches take it like any other,
+//! and it is marked afterwards.
 
 use super::route::{Route, Usage, Used};
 use super::walk::{Cursor, Walk};
@@ -22,15 +22,15 @@ impl<'a> Walk<'a> {
         self.jumps_by_steps() && self.ledge(from, to) == Some(Used::Jump)
     }
 
-    /// The same for two places.
+    /// As `is_ledge_jump`, for two places.
     pub(crate) fn has_ledge_jump(&self, ends: [Place; 2]) -> bool {
         self.jumps_by_steps()
             && matches!(ends.map(|end| self.locate(end).found()),
                 [Some(from), Some(to)] if self.is_ledge_jump(&from, &to))
     }
 
-    /// [`Used::Jump`] or [`Used::Drop`], if a step joins two nodes over a ledge. A long step does so
-    /// only if both ways round it do.
+    /// [`Used::Jump`] or [`Used::Drop`], if a step joins two nodes over a ledge. A long step does
+    /// so only if both ways round it do.
     pub(super) fn ledge(&self, from: &Cursor<'a>, to: &Cursor<'a>) -> Option<Used> {
         let way = self.lattice().direction(from.column(), to.column())?;
         if from.slot.exits() & way.bit() == 0 || self.follow(from, way).place() != to.place() {
@@ -47,7 +47,7 @@ impl<'a> Walk<'a> {
         [Used::Jump, Used::Drop].into_iter().find(is_on_both)
     }
 
-    /// The same for two nodes whose cells share a side.
+    /// As `ledge`, for two nodes whose cells share a side.
     pub(super) fn short_ledge(&self, from: &Cursor<'_>, to: &Cursor<'_>) -> Option<Used> {
         let rise = to.slot.floor - from.slot.floor;
         let (used, high, low) =
@@ -56,7 +56,7 @@ impl<'a> Walk<'a> {
         (is_ledge && !self.is_down_stair(high, low)).then_some(used)
     }
 
-    /// Whether a node is on a stair, whose tread leads down to one beside it.
+    /// Whether `high` is on a stair whose tread leads down to `low`.
     pub(super) fn is_down_stair(&self, high: &Cursor<'_>, low: &Cursor<'_>) -> bool {
         let ways = high.cluster.stack.ways_down_stair(high.slot);
         let way = || self.lattice().direction(high.column(), low.column());

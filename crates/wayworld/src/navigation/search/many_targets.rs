@@ -17,7 +17,8 @@ use crate::base::space::hash::FastSet;
 use crate::base::space::{Column, Grid, Place, RegionKey, Volume};
 use crate::navigation::tables::{Lookup, Node};
 
-/// The targets of the first search. If none can be reached, each later one has this many times more.
+/// How many targets the first search takes. If none can be reached, each retry takes this many
+/// times more.
 const FEW_TARGETS: usize = 8;
 /// A goal within fewer cells than this has few enough targets as it is.
 const SMALL_RANGE_CELLS: f64 = 8.0;
@@ -68,7 +69,7 @@ impl<'a> LeastCosts<'a> {
 }
 
 impl Goal {
-    /// About what it takes to list its targets, in expansions. It is 0 if they are few.
+    /// The approximate work of listing the goal's targets, in expansions. It is 0 if they are few.
     pub(crate) fn listing_work(&self, grid: &Grid) -> u64 {
         match &self.kind {
             GoalKind::Nearest(places) if self.snap.is_done() => places.len() as u64 / 2,
@@ -87,9 +88,10 @@ impl Goal {
 pub(crate) struct Effort {
     /// The search pauses after about this much work, or less.
     pub budget: u64,
-    /// It may end once it is sure of its [first leg](Search::is_first_leg).
+    /// The search may end once it is sure of its [first leg](Search::is_first_leg).
     pub wants_first_leg: bool,
-    /// Of a path on polygons, it may list only about this many nodes. That is most of its work.
+    /// A search on polygons may stop after listing about this many nodes. Listing them is most of
+    /// its work.
     pub max_nodes: usize,
 }
 
@@ -164,7 +166,7 @@ impl View {
             } else if *has_every_island && outcome != Outcome::GoalBlocked {
                 return Ok((outcome, work));
             } else {
-                // The whole goal gives the true reason.
+                // Only a search for the whole goal gives the right kind of failure.
                 *request = None;
                 work += whole.goal.listing_work(&self.grid());
                 search.start(whole);
@@ -193,7 +195,7 @@ fn promise(&(least, place): &(f64, Place)) -> (u64, Place) {
     (least.to_bits(), place)
 }
 
-/// Sorts targets, and drops those that have a better one near them, but for the first `spared`.
+/// Sorts targets, and drops those that have a better one near them, except for the first `spared`.
 fn thin(walk: &Walk<'_>, targets: &mut Vec<(f64, Place)>, spared: usize) {
     targets.sort_unstable_by_key(promise);
     if targets.len() <= spared {

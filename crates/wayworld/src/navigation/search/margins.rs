@@ -1,7 +1,7 @@
 //! Keeps a wide body's radius from obstacles, blocks and shut doors between nodes.
 //!
-//! Those close the nodes on which the body would touch them. So the body is known to be clear
-//! between open nodes, but not in the part of a cell that lies towards a closed one.
+//! Each of those closes the nodes on which the body would touch it. So the body is known to be
+//! clear between open nodes, but not in the part of a cell that lies towards a closed node.
 
 use super::walk::{Cursor, Walk};
 use crate::base::space::{Direction, Lattice, Place};
@@ -9,11 +9,11 @@ use crate::navigation::bake::Width;
 use crate::navigation::graph::Room;
 use crate::navigation::tables::Lookup;
 
-/// A point that is this many cells towards a closed node is taken to be rounding.
+/// An offset of up to this many cells towards a closed node is ignored as rounding.
 const TOLERANCE: f64 = 0.02;
 
-/// Whether the body is clear at a point in cells, which lies in a node's cell. Whoever is caught on
-/// a closed node may move anywhere in it.
+/// Whether the body is clear at a point in cells, which lies in a node's cell. A body that is
+/// caught on a closed node may move anywhere in that cell.
 #[inline]
 pub(crate) fn is_clear_at<'a>(walk: &Walk<'a>, at: &Cursor<'a>, point: [f64; 2]) -> bool {
     !(is_near_closed_node(walk, at) && lies_towards_closed_node(walk, at, point))
@@ -28,8 +28,8 @@ pub(crate) fn is_near_closed_node(walk: &Walk<'_>, at: &Cursor<'_>) -> bool {
         && walk.view.layout.fits[walk.rules.body].width == Width::Wide
 }
 
-/// From a node's centre to where the body fits that is nearest to `offset`. Both are `[x, z]` in
-/// 1/128 of a cell.
+/// The offset nearest to `offset` at which the body fits. Both are `[x, z]` from the node's centre,
+/// in 1/128 of a cell.
 #[inline]
 pub(crate) fn fitted_offset(walk: &Walk<'_>, place: Place, offset: [i8; 2]) -> [i8; 2] {
     let layout = &walk.view.layout;

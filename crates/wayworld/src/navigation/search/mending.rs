@@ -15,12 +15,13 @@ use crate::navigation::tables::{Cost, Node};
 /// Mending may add one part in this many to a route's cost.
 const COST_PER_ADDED_COST: Cost = 16;
 
-/// How hard a way round is looked for.
+/// The limits on searching for detours.
 #[derive(Clone, Copy)]
 pub(super) struct Detours {
-    /// It replaces this many steps on each side of what is closed, so that it can cut the corners.
+    /// A detour replaces this many steps on each side of what is closed, so that it can cut the
+    /// corners.
     run_up_steps: usize,
-    /// The nodes that one search may expand, and that all may.
+    /// The most nodes that one detour's search may expand. `max_work` limits all of them together.
     max_work_each: u64,
     max_work: u64,
 }
@@ -28,7 +29,7 @@ pub(super) struct Detours {
 impl Detours {
     /// For a search that has tables to fall back on.
     pub(super) const SLIGHT: Self = Self { run_up_steps: 2, max_work_each: 48, max_work: u64::MAX };
-    /// For one that would have to build tiles.
+    /// For a search on polygons, whose fallback is to rebuild tiles.
     const WIDE: Self = Self { run_up_steps: 8, max_work_each: 8192, max_work: 8192 };
 }
 
@@ -43,7 +44,8 @@ pub(super) struct Mender {
 }
 
 impl Mender {
-    /// Makes every step of `path` legal for a little more, or returns false and leaves it as it is.
+    /// Replaces the illegal steps of `path` with detours, if that adds little cost. Otherwise it
+    /// returns false and leaves `path` unchanged.
     pub(super) fn mend(&mut self, walk: &Walk<'_>, path: &mut NodePath, detours: Detours) -> bool {
         let is_mended = self.go_round(walk, path, detours) && self.is_near(walk, path);
         if is_mended {
@@ -52,8 +54,8 @@ impl Mender {
         is_mended
     }
 
-    /// If mending adds too much, it searches for the whole route. That may end on another of
-    /// `targets`, which are sorted.
+    /// As `mend`, but if mending fails or adds too much, it searches for the whole route. That
+    /// route may end on another of `targets`, which are sorted.
     pub(super) fn mend_or_replace(
         &mut self,
         walk: &Walk<'_>,

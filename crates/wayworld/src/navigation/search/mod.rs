@@ -30,8 +30,8 @@
 
 // `queries` has every query, and calls on the algorithms in the other modules. Routes go to
 // `driver`, which chooses between `fast` (hierarchical), `jump` (exact, with tables) and `astar`
-// (exact, without). All of them read the graph through `walk`. Paths, and the routes of wide agents,
-// go to `polygon_driver` first. `questions` has the queries of game AI.
+// (exact, without). All of them read the graph through `walk`. Paths, and the routes of wide
+// agents, go to `polygon_driver` first. `questions` has the queries of game AI.
 mod astar;
 mod batch;
 mod busy_tiles;

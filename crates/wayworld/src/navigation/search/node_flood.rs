@@ -22,8 +22,8 @@ pub(super) struct NodeFlood {
 }
 
 impl NodeFlood {
-    /// Steps on from `start` and from each node that `leads_on`, until it has reached `limit` nodes
-    /// or one that `is_end`. Gives that node's position in the flood.
+    /// Expands `start` and each node that passes `leads_on`, until it has visited `limit` nodes or
+    /// finds one that passes `is_end`. Returns that node's index in the flood.
     pub(super) fn run<'a>(
         &mut self,
         walk: &Walk<'a>,
@@ -59,7 +59,7 @@ impl NodeFlood {
         self.reached.iter().map(|reached| reached.step.node)
     }
 
-    /// Those of them that it reached by steps which can all be undone.
+    /// The nodes that the last run reached by two-way steps alone.
     pub(super) fn two_way_nodes(&self, walk: &Walk<'_>) -> impl Iterator<Item = Node> {
         let mut are_two_way = Vec::<bool>::with_capacity(self.reached.len());
         for &Reached { step, parent } in &self.reached {

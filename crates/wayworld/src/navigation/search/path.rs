@@ -26,7 +26,7 @@ impl PathStep {
         Self { cost, node: at.node, direction }
     }
 
-    /// The first of a path.
+    /// The first entry of a path.
     pub(super) fn start(node: Node) -> Self {
         Self { cost: 0, node, direction: None }
     }

@@ -15,8 +15,9 @@ use crate::navigation::tables::Node;
 /// The nodes that one check may expand.
 const CHECK_BUDGET: u64 = 1 << 16;
 
-/// A path that costs this many cells keeps the bound if no route costs less than the result. The
-/// margin is for the difference between a path's cost and that of the nodes under it.
+/// The least that the cheapest route may cost, in cells, for a path of `cost` cells to keep the
+/// bound. The constants leave a margin for the difference between a path's cost and that of the
+/// nodes under it.
 pub(super) fn least_within_bound(cost: f64) -> f64 {
     (cost - 1.5) / 1.18
 }
@@ -31,7 +32,8 @@ pub(super) struct BoundCheck {
 }
 
 impl BoundCheck {
-    /// The cheapest route to one of the sorted `targets`, if that shows `cost` to be too much.
+    /// The cheapest route to one of the sorted `targets`, if it shows that a path of `cost` cells
+    /// breaks the bound.
     pub(super) fn cheaper_route(
         &mut self,
         walk: &Walk<'_>,

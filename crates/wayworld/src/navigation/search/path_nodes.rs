@@ -72,7 +72,8 @@ impl<'a> Tracer<'a, '_> {
         }
     }
 
-    /// A leg that leaves a shut door may graze its cells again. Those are left out.
+    /// Steps into a column, by a short detour if need be. A column that can't be entered is
+    /// skipped, since a leg that leaves a shut door may graze its cells again.
     fn enter(&mut self, column: Column) {
         let direction = self.walk.lattice().direction(self.at.column(), column);
         match direction.and_then(|way| push_step(self.walk, self.nodes, &mut self.at, way)) {

@@ -1,4 +1,4 @@
-//! Turns the points that a game gives into nodes, all by the one [`snap`].
+//! Turns the points that a game gives into nodes, always through [`snap`].
 //!
 //! A search snaps its points each time that it runs. An agent or a trip outlasts the land around
 //! its points, which may be unloaded on the way, so it keeps the last nodes that they had.
@@ -53,7 +53,7 @@ pub(crate) fn fixture_volume(view: &View, bounds: Bounds) -> Result<Volume> {
     }
 }
 
-/// Gives a goal of points its places, for the land as it is now.
+/// Snaps a goal's points to places, on the land as it is now.
 pub(crate) fn snap_goal(walk: &Walk<'_>, goal: &mut Goal) -> Result<()> {
     let Some(given) = &goal.given else { return Ok(()) };
     let (mut places, mut is_loaded) = (Vec::new(), true);
@@ -82,7 +82,7 @@ pub(crate) fn snap_goal(walk: &Walk<'_>, goal: &mut Goal) -> Result<()> {
     Ok(())
 }
 
-/// The same for both ends of a request. A start that has its node keeps it.
+/// Snaps a request's start and goal. A start that already has its node keeps it.
 pub(crate) fn snap_request(view: &View, request: &mut Request) -> Result<()> {
     let (walk, start) = (view.walk(request.walker)?, request.start());
     (request.from, request.from_snap) = match resolve(&walk, start)? {

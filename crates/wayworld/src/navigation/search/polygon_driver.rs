@@ -29,7 +29,8 @@ use crate::navigation::tables::{Lookup, Node};
 
 /// The most nodes that are searched for a way out of an obstacle.
 const MAX_WAY_OUT_NODES: usize = 1 << 16;
-/// The most nodes that are searched for the ways out that are no better than one that has failed.
+/// The most nodes that are flooded from a failed way out of an obstacle, to skip the other ways out
+/// that it leads to.
 const MAX_POCKET_NODES: usize = 1 << 12;
 
 /// The work of listing a node, in expansions.
@@ -42,7 +43,7 @@ pub(super) struct PolygonDriver {
     targets: Targets,
     /// The node that the last path ends on.
     end: Place,
-    /// The rest is for requests that give no path of their own.
+    /// This and the following buffers serve requests that supply no `Path` of their own.
     path: Path,
     nodes: NodePath,
     ways_out: NodeFlood,
@@ -168,7 +169,7 @@ impl PolygonDriver {
             }
             let last = [nodes[nodes.len() - 1].node];
             self.is_cut_short = is_live && walk.place(last[0]) != *end;
-            // Nodes can cost more than their path, as where that clips a cell of dear ground.
+            // Nodes can cost more than their path, as where that clips a cell of costly ground.
             let cost = walk.rules.cells(total_cost(nodes)).max(paths.cost);
             let cheaper = (paths.least < least_within_bound(cost)).then(|| {
                 let last = walk.locate(*end).found().map_or(last, |at| [at.node]);
@@ -228,8 +229,8 @@ impl PolygonDriver {
         })
     }
 
-    /// Fills `path` and `end`. A start inside an obstacle or over a ledge has no polygon, so `nodes`
-    /// gets the steps from the start to where the path begins.
+    /// Fills `path` and `end`. A start inside an obstacle or over a ledge has no polygon, so
+    /// `nodes` gets the steps from the start to where the path begins.
     fn search_from_node(&mut self, walk: &Walk<'_>, request: &Request) -> Result<Option<Outcome>> {
         let start = match self.find_start(walk, request)? {
             Ok(start) => start,
@@ -320,7 +321,8 @@ fn is_closest(request: &Request) -> bool {
     matches!(request.goal.kind, GoalKind::Closest(_))
 }
 
-/// The outcome, unless a way that the polygons don't have may change it.
+/// The outcome, or `None` if it is a failure that unloaded land or a link without a polygon could
+/// overturn.
 fn conclusive(walk: &Walk<'_>, outcome: Option<Outcome>) -> Option<Outcome> {
     outcome.filter(|&outcome| outcome == Outcome::Found || sees_every_way(walk))
 }

@@ -10,7 +10,7 @@ use crate::navigation::tables::Node;
 
 #[derive(Debug, Default)]
 pub(super) struct PortalSearch {
-    /// A label holds the vertex before.
+    /// A label holds its parent vertex.
     search: DenseSearch<usize, f32, Option<u16>>,
     /// For each vertex, its cheapest connection to a target.
     to_target: Vec<Option<Connection>>,

@@ -115,7 +115,7 @@ impl View {
         }
         regions.push(self.grid().region_of(request.from));
         let loaded = targets.nodes.iter().map(|node| walk.tables.region(node.region).key);
-        // A point's snap may need the region beside its own.
+        // Snapping a point may need the region beside the point's own.
         let beside = if let Lookup::Unloaded(key) = lookup { Some(key) } else { None };
         for key in loaded.chain(targets.missing.iter().copied()).chain(beside) {
             if !regions.contains(&key) {
@@ -473,10 +473,10 @@ impl View {
     /// Fills `gates` with the portals in a box, where fast routes cross between clusters of 16×16
     /// columns, enter doors or take links. Each is listed with every node that it is joined to.
     ///
+    /// It is for the viewer of the same release, and may change.
+    ///
     /// # Errors
     /// As [`inspect_nodes`](Self::inspect_nodes).
-    ///
-    /// It is for the viewer of the same release, and may change.
     #[doc(hidden)]
     pub fn inspect_portals(
         &self,
@@ -492,7 +492,7 @@ impl View {
         })
     }
 
-    /// A walker for each of the world's profiles, with its body. It is for the viewer too.
+    /// A walker for each of the world's profiles, with its body. It is only for the viewer.
     #[doc(hidden)]
     pub fn inspect_walkers(&self) -> impl Iterator<Item = (Walker, BodyId)> {
         (0..=u8::MAX).zip(&self.tables).map(|(index, tables)| {

@@ -1,8 +1,9 @@
 //! Ray casts and line of sight. Both follow a segment along the ground, by a short step into each
 //! cell that it crosses.
 //!
-//! The segment leaves a cell by the side whose corners lie on its two hands. Where it runs exactly
-//! through a corner it is followed both ways round, so it never slips between two walls.
+//! The segment leaves a cell by the side that has one corner to its left and one to its right.
+//! Where it runs exactly through a corner it is followed both ways round, so it never slips between
+//! two walls.
 
 use super::margins::{is_clear_at, is_near_closed_node};
 use super::points::{locate, resolve_loaded};
@@ -62,7 +63,8 @@ impl Segment {
         let [start, end] = ends.map(|(column, point)| {
             let center = grid.position(column.at(0));
             let offset = [0, 2].map(|axis| (point[axis] - center[axis]) / grid.cell);
-            // Where the body fits may be just outside its node's cell, whose sides are half a cell out.
+            // Where the body fits may be just outside its node's cell, whose sides are half a cell
+            // out.
             let sides = Direction::each(lattice.all_exits() & SHORT_DIRECTIONS)
                 .map(|side| lattice.displacement(column, lattice.neighbor(column, side)));
             let excess =
@@ -75,8 +77,8 @@ impl Segment {
         Self { first, last, start, heading: [x, z].map(|v| v / length.max(ON_LINE)), length }
     }
 
-    /// The step by which it leaves a cell, and how far along it that is. A corner counts as being
-    /// `lean` further to one hand; `met_corner` is set if that matters.
+    /// The step by which the segment leaves a cell, and the distance along the segment. Corners are
+    /// shifted sideways by `lean` to break ties, and `met_corner` is set if there was a tie.
     fn exit(
         &self,
         walk: &Walk<'_>,

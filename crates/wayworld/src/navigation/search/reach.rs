@@ -187,8 +187,8 @@ impl View {
         doors.any(|door| door.passage(walker.keys, walker.forces_doors) == Passage::Refused)
     }
 
-    /// For a request that is [`Reach::Unreachable`], whether doors may yet open a route through land
-    /// that is not loaded. The tables must be repaired.
+    /// For a request that is [`Reach::Unreachable`], whether doors may yet open a route through
+    /// land that is not loaded. The tables must be repaired.
     pub(crate) fn may_be_behind_door(&self, request: &Request) -> Result<bool> {
         if self.is_all_loaded() {
             return Ok(false);
@@ -218,8 +218,8 @@ pub(super) fn door_in_the_way(walk: &Walk<'_>, start: Node, targets: &[Node]) ->
             islands.forward.from(island as usize).iter().map(move |it| (it.to, refusal(it.data)))
         });
     }
-    // The islands are behind a change, so this goes node by node. It leaves out long steps, which
-    // lead nowhere that short ones don't.
+    // The islands are out of date, so this goes node by node. It leaves out long steps, which lead
+    // nowhere that short ones don't.
     walk.view.fixtures.doors().next()?;
     first_refusal(start, targets, |node| {
         let at = walk.at(node);

@@ -51,7 +51,8 @@ impl Walker {
         self.keys
     }
 
-    /// The cost in cells of forcing those of some doors that are shut, or the first that stops it.
+    /// The cost in cells of forcing whichever of `doors` are shut, or the first door that stops the
+    /// walker.
     #[inline]
     pub(crate) fn toll(&self, doors: &Doors) -> Result<f64, DoorId> {
         doors.toll(self.keys, self.forces_doors)
@@ -97,7 +98,7 @@ pub(crate) enum Zone {
     Sight { target: Location, range: f64 },
 }
 
-/// What a goal was given as, if any of that is a point.
+/// A goal's original locations, which are kept if any of them is a point.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Given {
@@ -115,7 +116,7 @@ impl Given {
     }
 }
 
-/// What the places of a goal or of a start are worth.
+/// Whether the places of a goal or a start are valid yet.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Snap {
@@ -164,7 +165,8 @@ impl Goal {
     /// A node beside a footprint of up to 512 cells a side, such as a building's two corners.
     ///
     /// For a body that fits a cell, that is one short step from a cell of the footprint, on a floor
-    /// within its climb. A wider body stands within a cell of touching it, on a floor within its height.
+    /// within its climb. A wider body stands within a cell of touching it, on a floor within its
+    /// height.
     pub fn beside(footprint: impl Into<Bounds>) -> Self {
         let footprint = footprint.into();
         let middle: Location = match footprint {
@@ -185,9 +187,9 @@ impl Goal {
         Self::of_zone(location.into(), Zone::Column)
     }
 
-    /// A node from which the body can touch the voxel at a point, as a miner must: the middle of one
-    /// of its faces is within `reach` world units of the body's [eyes](super::View::can_see), with
-    /// nothing solid between. On a mesh, the point itself stands for those faces.
+    /// A node from which the body can touch the voxel at a point, as a miner must: the middle of
+    /// one of its faces is within `reach` world units of the body's [eyes](super::View::can_see),
+    /// with nothing solid between. On a mesh, the point itself stands for those faces.
     pub fn within_reach(voxel: impl Into<Location>, reach: f64) -> Self {
         let target = voxel.into();
         Self::of_zone(target, Zone::Reach { target, range: reach })
@@ -196,8 +198,8 @@ impl Goal {
     /// A node at most `range` world units from a point, from which the walker
     /// [can see](super::View::can_see) one who stands there. The range may be up to 512 cells.
     ///
-    /// Past 24 cells from the point only every second row and column is tried, past 48 every fourth,
-    /// and so on. That holds for [`within_reach`](Self::within_reach) too.
+    /// Past 24 cells from the point only every second row and column is tried, past 48 every
+    /// fourth, and so on. That holds for [`within_reach`](Self::within_reach) too.
     pub fn in_sight(location: impl Into<Location>, range: f64) -> Self {
         let target = location.into();
         Self::of_zone(target, Zone::Sight { target, range })
@@ -259,7 +261,8 @@ impl Goal {
         }
     }
 
-    /// What a search is to look up: the places, or the points for as long as those have no nodes.
+    /// What a search is to look up: the places, or the points for as long as they have not been
+    /// snapped.
     pub(crate) fn locations(&self) -> impl Iterator<Item = Location> {
         let given = self.given.as_ref().filter(|_| !self.snap.is_done());
         let places = if given.is_some() { &[] } else { self.places() };
@@ -317,7 +320,7 @@ impl Request {
         Self { from: from.split().0, from_point, from_snap, goal, walker, exact: false }
     }
 
-    /// What a search is to look up: the place, or the point for as long as that has no node.
+    /// What a search is to look up: the place, or the point for as long as it has not been snapped.
     pub(crate) fn start(&self) -> Location {
         self.from_point.filter(|_| !self.from_snap.is_done()).map_or(self.from.into(), Into::into)
     }

@@ -93,9 +93,10 @@ pub struct Route {
     /// The cost up to each place, in fixed point.
     pub(crate) spent: Vec<Cost>,
     pub(crate) cost: f64,
-    /// Without the jumps that are [steps](super::ledges), which are neither links nor fixed legs.
+    /// The usages without the jumps that are [steps](super::ledges), which are neither links nor
+    /// fixed legs.
     pub(crate) usages: Vec<Usage>,
-    /// With those, if the body has any such steps.
+    /// The usages including those jumps. It is empty unless the body has such steps.
     pub(crate) usages_with_ledges: Vec<Usage>,
     /// The positions in `places` that waypoints must keep, to stay out of danger. Sorted.
     pub(crate) pins: Vec<usize>,
@@ -136,7 +137,7 @@ impl Route {
         &self.missing
     }
 
-    /// Whom the route is for.
+    /// The walker that the route is for.
     pub fn walker(&self) -> Walker {
         self.walker
     }

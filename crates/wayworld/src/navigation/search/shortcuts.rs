@@ -8,7 +8,8 @@ use crate::navigation::graph::Link;
 
 /// Each search reads this many links at most.
 const MAX_LISTED: usize = 256;
-/// Of more than that, at most this many stay listed.
+/// With more than `MAX_LISTED` links, at most this many of the cheapest per cell are read one by
+/// one.
 const MAX_OUTLIERS: usize = 64;
 
 #[derive(Clone, Debug, Default)]

@@ -22,8 +22,8 @@ const PASSES: [SmoothingPass; 4] = [
     SmoothingPass { first: 8, rest: 16 },
     SmoothingPass { first: 20, rest: 24 },
 ];
-/// A path gets one pass fewer from each of these numbers of steps on, since a leftover bend adds less
-/// to a long path.
+/// A path gets one pass fewer for each of these lengths that it reaches, since a leftover bend
+/// matters less on a long path.
 const LONG_PATH_STEPS: [usize; 2] = [128, 384];
 
 /// `spare` is a scratch buffer.

@@ -2,7 +2,7 @@
 //!
 //! The nodes within reach are ranked by how far the body is from the point on each. A floor well
 //! above the point ranks late, since the point is then most likely in the room under it. The first
-//! node that no wall parts from the point wins.
+//! node that no wall separates from the point wins.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -41,15 +41,16 @@ pub(crate) fn snap(walk: &Walk<'_>, point: [f64; 3]) -> Result<Lookup<Place>> {
 #[derive(Clone, Copy)]
 struct Candidate<'a> {
     at: Cursor<'a>,
-    /// Its squared distance in world units. Until it has a stance, the least that this can be.
+    /// The squared distance from the point in world units. Until `stance` is set, it is a lower
+    /// bound.
     gap: f64,
-    /// Its difference in height, as it counts towards that.
+    /// The difference in height, weighted as it counts towards `gap`.
     rise: f64,
-    /// Where on it the body is nearest to the point.
+    /// Where on the node the body is nearest to the point.
     stance: Option<[f64; 2]>,
 }
 
-/// The best node within `reach` cells to the side, after its squared distance.
+/// The squared distance of the best node within `reach` cells to the side, and that node.
 fn nearest(walk: &Walk<'_>, column: Column, point: [f64; 3], reach: f64) -> (f64, Lookup<Place>) {
     let (layout, grid) = (&walk.view.layout, walk.view.grid());
     let (fit, is_mesh) = (&layout.fits[walk.rules.body], layout.terrain.is_mesh());
@@ -132,8 +133,7 @@ pub(super) fn reach_cells(layout: &Layout, body: usize) -> f64 {
     }
 }
 
-/// The least and the most height steps that a floor can be above a point, with no need to look for
-/// a nearer floor.
+/// The range of heights above a point, in height steps, in which a floor is certainly the nearest.
 #[inline]
 pub(super) fn sure_rises(layout: &Layout, body: usize) -> [f64; 2] {
     let most = f64::from(layout.fits[body].height) / 4.0;

@@ -24,7 +24,7 @@ struct StraightRun {
     error: i64,
     /// What each step adds to `error`.
     corrections: ShortLong<i64>,
-    /// What it may still spend above the least that its steps could cost.
+    /// How much more the run may cost above the minimum for its steps.
     slack: i64,
 }
 
@@ -32,8 +32,8 @@ impl StraightRun {
     #[inline]
     fn over(rules: &Rules, offset @ [dq, dz]: [i64; 2], slack: Cost) -> Self {
         let lattice = rules.grid.lattice;
-        // Turn the offset into one half plane. Its sector there is the number of directions that it
-        // is to the left of.
+        // Rotate the offset into one half plane. Its sector there is the number of directions that
+        // it is to the left of.
         let (half, turned) = (lattice.direction_count() / 2, dz < 0 || dz == 0 && dq < 0);
         let [dq, dz] = if turned { [-dq, -dz] } else { offset };
         let passed = lattice.axial_offsets()[1..half.into()]

@@ -14,7 +14,7 @@ pub(super) const WALL_GAP: f64 = 0.002;
 /// How far ahead a slide looks to tell a notch from a corner.
 const LOOK_AHEAD_CELLS: f64 = 3.0;
 
-/// Its area lies to its left, as seen with +X right and +Z up.
+/// A directed side of an area. The area lies to its left, as seen with +X right and +Z up.
 pub(super) type Side = [[f64; 2]; 2];
 
 /// Ground that is cut into convex areas.
@@ -36,7 +36,7 @@ pub(super) struct Footing<A> {
 pub(super) struct SurfaceFlood<A> {
     /// In the order in which they were reached.
     reached: Vec<A>,
-    /// All of those but the first.
+    /// The areas in `reached`, except the first.
     seen: FastSet<A>,
     /// The areas visited since the caller last reset this count.
     pub work: u64,
@@ -45,7 +45,8 @@ pub(super) struct SurfaceFlood<A> {
 }
 
 impl<A: Copy + Eq + Hash> SurfaceFlood<A> {
-    /// The point nearest to `goal`, among the areas that the circle between the two joins to `from`.
+    /// The point nearest to `goal` in the areas that `from` leads to within a circle, whose
+    /// diameter runs from `from` to `goal`.
     pub(super) fn slide(
         &mut self,
         surface: &impl Surface<Area = A>,
@@ -55,7 +56,7 @@ impl<A: Copy + Eq + Hash> SurfaceFlood<A> {
         self.slide_within(surface, from, goal, WALL_GAP)
     }
 
-    /// The same for a circle that is `slack` cells larger.
+    /// As `slide`, with a radius that is `slack` cells larger.
     fn slide_within(
         &mut self,
         surface: &impl Surface<Area = A>,
@@ -90,8 +91,8 @@ impl<A: Copy + Eq + Hash> SurfaceFlood<A> {
         end.map_or(from, |(area, wall)| Footing { area, at: beside(surface, area, wall, goal) })
     }
 
-    /// As [`slide`](Self::slide), on areas whose walls have notches that the true walls lack. A move
-    /// that is caught on one steps out from it, by at most `max_notch` cells.
+    /// As [`slide`](Self::slide), on areas whose walls have notches that the true walls lack. A
+    /// move that is caught on one steps out from it, by at most `max_notch` cells.
     pub(super) fn slide_past_notches(
         &mut self,
         surface: &impl Surface<Area = A>,

@@ -31,7 +31,8 @@ pub(super) struct ManyTargets {
     pub count: usize,
     /// Those targets include every one that could beat the first route found.
     pub has_rivals: bool,
-    /// The targets stand for every island of the goal, so a search for all of them fails as it would.
+    /// `targets` has a node of every island of the goal, so if none can be reached, neither can the
+    /// goal.
     pub has_every_island: bool,
 }
 
@@ -63,7 +64,7 @@ impl Targets {
     }
 
     fn add_zone(&mut self, walk: &Walk<'_>, zone: &ZoneTest<'_>, start: Node) -> Result<()> {
-        // Lines are dear, and a walker that is there already needs no other target.
+        // Lines of sight are slow, and a walker that is there already needs no other target.
         let first = (start != Node::NOWHERE && zone.has_lines()).then(|| walk.at(start));
         if let Some(first) = first.filter(|at| !at.slot.is_passing())
             && zone.contains(first.place())?
@@ -74,8 +75,9 @@ impl Targets {
         zone.each_node(|found| self.add(walk, to_stand_on(found), start))
     }
 
-    /// A route from `start` ends as soon as it is within range. So of a wide range it needs only the
-    /// rim, the ends of links, and one more node to tell an unreachable goal from a blocked one.
+    /// A route from `start` ends as soon as it is within range. So of a wide range it needs only
+    /// the rim, the ends of links, and one more node to tell an unreachable goal from a blocked
+    /// one.
     fn add_within(
         &mut self,
         walk: &Walk<'_>,
@@ -180,7 +182,8 @@ fn floors_of(walk: &Walk<'_>, region: u16, stack: StackIndex, part: Volume) -> O
     (low <= high).then(|| Volume::new(part.min().column().at(low), part.max().column().at(high)))
 }
 
-/// A route that ended at the lip of a ledge could only go on by falling.
+/// Leaves out the nodes on the way over a ledge, since a route that ended there could only go on by
+/// falling.
 fn to_stand_on(found: Lookup<Cursor<'_>>) -> Lookup<Cursor<'_>> {
     found.and_then(|at| Some(at).filter(|at| !at.slot.is_passing()))
 }
@@ -195,7 +198,8 @@ pub(crate) fn squared_gap(grid: &Grid, volume: Volume, place: Place) -> f64 {
     (x * x + y * y + z * z) * (1.0 - 1e-9)
 }
 
-/// In world units. It works from differences, so it is as precise far out as at the origin.
+/// The squared distance in world units. It works from differences, so it is as precise far out as
+/// at the origin.
 #[inline]
 pub(crate) fn squared_distance(grid: &Grid, from: Place, to: Place) -> f64 {
     let [x, z] =

@@ -14,7 +14,7 @@ const LOOK_AHEAD: usize = 4;
 /// How a portal is reached from the one before.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Approach {
-    /// Along its tree, inside a cluster.
+    /// Along the portal's shortest-path tree, inside a cluster.
     Tree,
     Step,
     StepIntoDoor,
@@ -31,7 +31,7 @@ struct RoutePortal {
     approach: Approach,
 }
 
-/// It lists all the portals before it walks any tree, so that the trees can be prefetched.
+/// Lists all of a route's portals before it walks any tree, so that the trees can be prefetched.
 #[derive(Debug, Default)]
 pub(super) struct Unpacker {
     portals: Vec<RoutePortal>,
@@ -39,7 +39,7 @@ pub(super) struct Unpacker {
     vertices: Vec<usize>,
 }
 
-/// Both entry points replace `path`, and give `None` if the tables are behind a change.
+/// Both entry points replace `path`, and give `None` if the tables are out of date.
 impl Unpacker {
     /// Follows vertices of the start's district, and goes on to a target in the last one's cluster.
     pub(super) fn by_vertices(

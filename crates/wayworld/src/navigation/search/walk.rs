@@ -95,7 +95,7 @@ impl View {
 }
 
 impl<'a> Walk<'a> {
-    /// The same graph without blocks, doors and paint, but for the doors that links enter.
+    /// The same graph without blocks, doors and paint, except for the doors that links enter.
     pub(super) fn on_base(self) -> Self {
         Self { tier: Tier::Base, has_records: false, ..self }
     }
@@ -302,7 +302,7 @@ impl<'a> Walk<'a> {
         self.toll_of(fixtures.barriers_entered(self.rules.body, from, to), may_force)
     }
 
-    /// The same for a link, which may pass doors on its way.
+    /// As `toll`, for a link, which may pass doors on its way.
     pub(super) fn link_toll(&self, end: &LinkEnd) -> Result<Cost, DoorId> {
         let barriers = self.view.fixtures.barriers_on_link(self.rules.body, end);
         self.toll_of(barriers, self.walker.forces_doors)
@@ -320,7 +320,8 @@ impl<'a> Walk<'a> {
         })
     }
 
-    /// The ends at a place of the links that the walker's profile may use, and that no obstacle is across.
+    /// The ends at a place of the links that the walker's profile may use, and that no obstacle
+    /// obstructs.
     pub(crate) fn links(&self, place: Place) -> impl Iterator<Item = &'a LinkEnd> + use<'a> {
         let (layers, has_records) = (self.rules.layers, self.has_records);
         let baked = self.cluster_with_links(place).into_iter().flat_map(move |cluster| {
@@ -342,12 +343,13 @@ impl<'a> Walk<'a> {
         self.view.fixtures.links_at(place).chain(baked.iter().filter(move |end| end.here == place))
     }
 
-    /// Whether any move may be a link.
+    /// Whether the body has baked links or the world has fixtures. If not, no move is a link or
+    /// enters a door or water, since a body that enters water counts as having baked links.
     pub(super) fn may_take_links(&self) -> bool {
         self.rules.has_baked_links || !self.view.fixtures.is_empty()
     }
 
-    /// Whether a link leads from its end `end.here`, and no one-way door is against that.
+    /// Whether a link leads from its end `end.here`, and no one-way door forbids that direction.
     pub(super) fn may_leave_by(&self, end: &LinkEnd) -> bool {
         end.leaves() && !self.view.fixtures.opposes_link(self.rules.body, end)
     }

@@ -1,8 +1,8 @@
 //! Whether a walker could come back from where it is sent. Fleeing, hiding and closest goals choose
 //! their own ends, and must not strand it at the foot of a drop.
 //!
-//! Some walkers need a way back from every goal. It is enough to test the goal: if that leads back to
-//! the start, so does every node of any route to it.
+//! Some walkers need a way back from every goal. It is enough to test the goal: if that leads back
+//! to the start, so does every node of any route to it.
 
 use super::astar::AStar;
 use super::node_flood::NodeFlood;
@@ -25,8 +25,8 @@ pub(super) fn is_caught(walk: &Walk<'_>, at: &Cursor<'_>) -> bool {
     at.slot.is_passing() || flags.is_sealed() || flags.is_near_door() && doors.next().is_some()
 }
 
-/// The nodes of which a walker must be able to get back to one: its start. If nobody could come back
-/// to that, as in an obstacle, they are the first nodes outside.
+/// The nodes that count as a walker having come back: its start, and if that is in an obstacle, a
+/// door or a fall, also the first nodes outside.
 pub(super) fn footholds<'f>(
     walk: &'f Walk<'_>,
     start: Node,
@@ -67,7 +67,7 @@ impl WayBackFilter {
                 })
             });
         }
-        // The islands are behind a change, so a flood goes back from home until it has met all targets.
+        // The islands are out of date, so a flood goes back from home until it has met all targets.
         nodes.begin(Problem::flood(walk), &home.nodes, Cost::MAX);
         let mut met = 0;
         while let Some(&target) = targets.nodes.get(met) {
@@ -95,8 +95,9 @@ pub(super) struct ReversibleMoves {
 }
 
 impl ReversibleMoves {
-    /// Until the islands are repaired, only a move straight back counts. A move out of where the
-    /// walker could never have gone, such as an obstacle, needs no way back.
+    /// Whether a move can be undone. Until the islands are repaired, only a move straight back
+    /// counts. A move out of where the walker could never have gone, such as an obstacle, needs no
+    /// way back.
     pub(super) fn allows<'a>(
         &mut self,
         walk: &Walk<'a>,

@@ -47,9 +47,9 @@ struct StringPuller<'a, 'b> {
     keep: &'b mut dyn FnMut(usize),
 }
 
-/// Calls `keep` with the position of each node of a route at which a leg starts or ends. Each of the
-/// `fixed` stretches, which are in order, is a leg of its own. With `is_level`, any other leg of several steps
-/// is [level](LegRules::is_level).
+/// Calls `keep` with the position of each node of a route at which a leg starts or ends. Each of
+/// the `fixed` stretches, which are in order, is a leg of its own. With `is_level`, any other leg
+/// of several steps is [level](LegRules::is_level).
 pub(super) fn pull_route(
     walk: &Walk<'_>,
     route: &Route,
@@ -239,8 +239,8 @@ fn enters_door(walk: &Walk<'_>, from: &Cursor<'_>, to: &Cursor<'_>) -> bool {
 }
 
 impl StringPuller<'_, '_> {
-    /// Turns the steps between two positions into legs. `corners` are those between the two. It is
-    /// already known that no leg leads from `barred` to `to`.
+    /// Turns the steps between two positions into legs. `corners` are those between the two.
+    /// `barred` is a position from which no leg leads to `to`, if one is known.
     fn split(
         &mut self,
         from: usize,

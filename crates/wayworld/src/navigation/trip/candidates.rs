@@ -39,7 +39,7 @@ pub(crate) struct ClosestNodes {
     pub reachable: Option<Vec<RegionKey>>,
     /// The node that is being planned for.
     pub trying: Option<Place>,
-    /// The goal of a way back to the trip's start.
+    /// The goal that the walker must reach to have come back to the trip's start.
     pub home: Goal,
     /// The plan to that node, while a way back from it is being planned.
     pub outward: Option<PlannedGoal>,
@@ -86,7 +86,7 @@ impl ClosestNodes {
         }
     }
 
-    /// Some regions, among which is the nearest that is yet to be examined.
+    /// Candidate regions, which include the nearest one that is yet to be examined.
     fn regions(&self, view: &View) -> Vec<RegionKey> {
         let catalog = view.catalog();
         match &self.reachable {
@@ -111,15 +111,16 @@ pub(crate) struct PlannedGoal {
     pub estimate: f64,
 }
 
-/// The search for the cheapest of many places, a region's at a time.
+/// The search for the cheapest of many places, one region at a time.
 #[derive(Debug, Default)]
 pub(crate) struct NearestGroups {
-    /// Those that are left, each after the least that it could cost in cells. The cheapest is last.
+    /// The groups that are left, each with a lower bound on its cost in cells. The cheapest is
+    /// last.
     groups: Vec<(f64, Goal)>,
     /// Whether the trip's request has the goal of a group that is being planned for.
     pub is_trying: bool,
     pub best: Option<PlannedGoal>,
-    /// Whether any place has been a node to stand on.
+    /// Whether the walker can stand on any of the places tried so far.
     pub has_target: bool,
     /// The first door that was in the way of a group.
     pub door: Option<DoorId>,

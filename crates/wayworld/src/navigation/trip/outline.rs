@@ -109,7 +109,7 @@ impl Outline {
     }
 }
 
-/// Every step and link at a port, each after the port's place. One that only arrives has an
+/// Every step and link at a port, each paired with the port's place. One that only arrives has an
 /// infinite cost.
 fn ways_of(region: &RegionTables) -> Vec<(Place, Way)> {
     let mut ways = Vec::new();
@@ -156,7 +156,7 @@ async fn spanner(region: &RegionTables, places: &[Place], meter: &Meter) -> Vec<
         ends.clear();
         ends.extend((0..count).filter(|&to| to != from && cost(from, to).is_finite()));
         keep_spanner_edges(from, &mut ends, cost, STRETCH);
-        // To a quarter of a cell, as a pack stores it.
+        // Rounded up to a quarter of a cell, as a pack stores it.
         let edge = |&to: &usize| (ports[from], ports[to], (cost(from, to) * 4.0).ceil() / 4.0);
         edges.extend(ends.iter().map(edge));
         meter.spend(2 * count).await;

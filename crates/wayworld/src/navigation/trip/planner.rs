@@ -46,7 +46,7 @@ impl From<PlanVertex> for usize {
     }
 }
 
-/// A label holds the outline vertex before, unless its own is next to the start.
+/// A label holds its parent outline vertex, or `None` if it is reached straight from the start.
 type PlanSearch = DenseSearch<PlanVertex, f32, Option<u32>>;
 
 /// A port or hub of one of the outlines in use.
@@ -87,7 +87,7 @@ pub(crate) struct Planner {
     /// The state of the world when planning began.
     pub stamp: Stamp,
     pub passes_doors: bool,
-    /// In about the time of a search's expansions, since it was last taken.
+    /// The work done since the caller last reset this count, in expansions.
     pub work: u64,
 }
 
@@ -113,7 +113,7 @@ impl Planner {
         Some(planner)
     }
 
-    /// The regions that must stay loaded for it to go on.
+    /// The regions that must stay loaded for planning to go on.
     pub(crate) fn regions_to_join(&self) -> impl Iterator<Item = RegionKey> {
         self.unjoined.iter().map(|&(key, _)| key)
     }
@@ -143,8 +143,8 @@ impl Planner {
         self.numbers.keys().copied()
     }
 
-    /// Searches until it is done. Otherwise it gives the region whose outline it must have to go on,
-    /// or `None` once its `work` has reached `max_work`.
+    /// Searches until it is done. If it pauses, the error is the region whose outline it needs, or
+    /// `None` if `work` has reached `max_work`.
     pub(crate) fn run(
         &mut self,
         tables: &Tables,
@@ -229,7 +229,7 @@ impl Planner {
         }
     }
 
-    /// In cells, or `None` if the plan can't pass.
+    /// The cost in cells of passing some doors, or `None` if the plan can't pass them.
     fn toll(&self, doors: &Doors) -> Option<f32> {
         let toll = self.walker.toll(doors).ok().map(|cells| cells as f32);
         toll.or(self.passes_doors.then_some(SHUT_DOOR_COST))

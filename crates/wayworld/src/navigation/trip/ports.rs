@@ -11,11 +11,11 @@ use crate::navigation::tables::{
     Digraph, DistrictIndex, DoorEdge, Doors, Hierarchy, RegionTables, Rules, TaggedCost,
 };
 
-/// What [`port_costs`] takes for each terminal, in about the time of a search's expansions.
+/// The work of [`port_costs`] for each terminal, in expansions.
 const TERMINAL_WORK: u64 = 6;
 /// A terminal with more edges across its district than this has them thinned for an outline.
 const MANY_EDGES: usize = 64;
-/// How much longer a path may become by that.
+/// The factor by which that thinning may lengthen a path.
 const THINNING_STRETCH: f32 = 1.04;
 
 /// The paths between a region's live terminals that neither leave it nor pass a door.
@@ -173,5 +173,6 @@ pub(super) fn port_costs(
     (ports.map(|port| cost(port).unwrap_or(f32::INFINITY)).collect(), work)
 }
 
-/// The cost in cells that is assumed for a path of which only the islands know.
+/// The cost in cells that is assumed for a path that the islands show to exist but that was not
+/// measured.
 pub(super) const UNMEASURED_COST: f32 = 3000.0;

@@ -35,7 +35,7 @@ pub struct Trip {
     pub(crate) door: Option<DoorId>,
     /// After a search of the outlines has failed: all regions that it could reach.
     pub(crate) reachable: Option<Vec<RegionKey>>,
-    /// What planning and legs have taken so far, in about the time of a search's expansions.
+    /// The work of planning and of legs so far, in expansions.
     pub(crate) work: u64,
     /// Planning pauses once `work` has reached this, as it does to wait for an outline.
     pub(crate) max_work: u64,

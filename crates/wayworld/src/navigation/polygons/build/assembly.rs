@@ -26,7 +26,7 @@ pub(super) struct Assembly {
     pub portals: Vec<Portal>,
     pub polygons: Vec<Polygon>,
     pub borders: Vec<BorderPortal>,
-    /// The seams whose other sides are yet to come.
+    /// The portals on seams that are still waiting for their twins.
     seams: FastMap<Seam, Unlinked>,
 }
 
@@ -38,7 +38,7 @@ struct Unlinked {
 }
 
 impl Assembly {
-    /// `chains` are those that the layer was filled from.
+    /// Appends a layer's polygons. `chains` are the outlines that it was triangulated from.
     pub(super) fn add_layer(&mut self, layer: ConvexLayer, chains: &[Chain], classes: &Classes) {
         let (first_vertex, mut by_id) = (self.vertices.len() as u32, vec![None; layer.id_count]);
         for convex in &layer.polygons {
@@ -102,7 +102,7 @@ impl Assembly {
         self.vertices.extend(layer.vertices);
     }
 
-    /// Lists a portal on a border or a seam. Gives its twin, if that has been listed.
+    /// Records a portal on a tile border or a seam. Returns its twin, if that is already recorded.
     fn cross_chain(
         &mut self,
         chain: &Chain,
@@ -138,7 +138,8 @@ impl Assembly {
         }
     }
 
-    /// Sorts the portals on the border, and gives where each side's start and where the last ends.
+    /// Sorts the border portals and marks those that overlap. Returns the index at which each side
+    /// starts, and one more for the end.
     pub(super) fn sort_borders(&mut self) -> [u32; 5] {
         self.borders.sort_by_key(|border| (border.side, border.start));
         for index in 0..self.borders.len() {

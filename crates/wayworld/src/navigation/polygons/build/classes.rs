@@ -1,5 +1,5 @@
-//! A *class* is what ground costs, how wet it is and which doors it lies in. A polygon has one class
-//! throughout.
+//! A *class* is what ground costs, how wet it is and which doors it lies in. A polygon has one
+//! class throughout.
 
 use std::sync::Arc;
 
@@ -43,7 +43,7 @@ impl Classes {
         })
     }
 
-    /// The zone of some barriers, in any order.
+    /// The number of the zone for a set of barriers, in any order. A new set gets a new zone.
     pub(super) fn zone(&mut self, mut barriers: Vec<Arc<DoorCell>>) -> u32 {
         if barriers.is_empty() {
             return 0;
@@ -63,7 +63,7 @@ impl Classes {
         self.get(one).zone == self.get(other).zone
     }
 
-    /// The dearer cost of two classes, and the doors of both.
+    /// The class with the higher cost and wetness of the two, and the doors of both.
     #[inline]
     pub(super) fn union(&mut self, one: ClassId, other: ClassId) -> ClassId {
         if one == other { one } else { self.join(self.get(one), self.get(other)) }

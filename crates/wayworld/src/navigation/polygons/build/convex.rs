@@ -1,8 +1,8 @@
 //! Fills one layer's outlines with convex polygons.
 //!
 //! A constrained Delaunay triangulation is merged as by Hertel and Mehlhorn ("Fast triangulation of
-//! simple polygons", 1983): an edge goes, longest first, if the polygons on its two sides are convex
-//! together.
+//! simple polygons", 1983): edges are removed, longest first, if the polygons on their two sides
+//! form a convex one.
 
 use spade::handles::FixedDirectedEdgeHandle;
 use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
@@ -25,7 +25,7 @@ pub(super) enum Neighbor {
 
 pub(super) struct ConvexEdge {
     pub id: u32,
-    /// Where it starts.
+    /// The vertex at which the edge starts.
     pub vertex: u32,
     pub neighbor: Neighbor,
 }
@@ -38,7 +38,7 @@ pub(super) struct ConvexPolygon {
 pub(super) struct ConvexLayer {
     pub vertices: Vec<Vertex>,
     pub polygons: Vec<ConvexPolygon>,
-    /// The ids of edges are less than this.
+    /// An exclusive upper bound on the ids of edges.
     pub id_count: usize,
 }
 
@@ -48,7 +48,7 @@ struct HalfEdge {
     from: u32,
     next: usize,
     previous: usize,
-    /// Of the face on its left, if that is free space.
+    /// The class of the face on its left, or `None` if that face is not free space.
     class: Option<ClassId>,
     /// The chain that it is part of, or [`NONE`].
     chain: u32,
@@ -108,7 +108,7 @@ fn triangulate(
     half_edges.collect()
 }
 
-/// Floods the triangles from the sides of the chains on which there is free space.
+/// Gives each free triangle its class, by a flood fill from the free side of each chain.
 fn classify(half_edges: &mut [HalfEdge], chains: &[Chain]) {
     let mut to_visit = Vec::new();
     for (index, edge) in half_edges.iter().enumerate() {
@@ -138,7 +138,7 @@ fn classify(half_edges: &mut [HalfEdge], chains: &[Chain]) {
     }
 }
 
-/// The half edges that are merged away lose their class.
+/// Merges triangles into convex polygons. A removed half edge is marked by having no class.
 fn merge(half_edges: &mut [HalfEdge], vertices: &[Vertex]) {
     let start =
         |edges: &[HalfEdge], index: usize| vertices[edges[index].from as usize].at.map(i32::from);

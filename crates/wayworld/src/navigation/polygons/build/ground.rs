@@ -38,7 +38,7 @@ pub(super) struct GroundNode<'a> {
 }
 
 impl GroundNode<'_> {
-    /// The short steps that it has, and that are not blocked.
+    /// A mask of the node's short steps that are not blocked.
     pub(super) fn open_exits(&self) -> u16 {
         self.slot.exits() & SHORT_DIRECTIONS & !self.flags.blocked()
     }
@@ -50,7 +50,7 @@ impl GroundNode<'_> {
 }
 
 impl<'a> Ground<'a> {
-    /// It can read the columns of `volume`.
+    /// Collects the loaded regions over the columns of `volume`.
     pub(super) fn new(
         world: Surroundings<'a>,
         regions: &Regions,
@@ -74,7 +74,8 @@ impl<'a> Ground<'a> {
         keys.any(|key| self.graph(key).is_none())
     }
 
-    /// The ends of the jumps and ladders in the stacks that hold `volume`, each with whether it is obstructed.
+    /// The ends of the jumps and ladders in the stacks that hold `volume`, each with whether it is
+    /// obstructed.
     pub(super) fn baked_links(&self, volume: Volume) -> impl Iterator<Item = (LinkEnd, bool)> {
         let (rules, is_live) = (self.world.rules, self.tier == Tier::Live);
         let graphs = self.graphs.iter().filter(|_| rules.has_baked_links);

@@ -1,7 +1,7 @@
 //! Finds a tile's hops: its drops, one-way steps and links, and where those of any tile land on it.
 //!
-//! A ledge has a drop at every cell. One is left out if a drop that is kept leads the same way
-//! from a node joined to its start to a node joined to its end, so doing without it costs two steps.
+//! A ledge has a drop at every cell, so drops are thinned. A drop is left out if a kept one has the
+//! same direction, and starts and ends within a step of it. The detour is at most two steps.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -16,7 +16,7 @@ use crate::navigation::polygons::tile::{HopKind, NONE};
 use crate::navigation::tables::{Lookup, Rules, Tier};
 
 pub(super) struct FoundHop {
-    /// The node that it leaves.
+    /// The patch node at which the hop starts.
     pub from: u32,
     pub to: Place,
     pub kind: HopKind,
@@ -28,13 +28,13 @@ pub(super) struct Hops {
     pub hops: Vec<FoundHop>,
     /// Nodes of the patch, each with whether a hop of another tile may end on it.
     pub landings: BTreeMap<u32, bool>,
-    /// Holds every node that was read.
+    /// The bounding box of the nodes that were read.
     pub source: Volume,
-    /// No block, door or obstacle bears on them.
+    /// No block, door, obstacle or paint affects the hops.
     pub is_bare: bool,
 }
 
-/// The steps of a hop so far.
+/// The totals of a hop's steps so far.
 #[derive(Clone, Default)]
 struct Way {
     steps: f32,
@@ -47,16 +47,18 @@ struct Finder<'a> {
     ground: &'a Ground<'a>,
     patch: &'a Patch,
     classes: &'a Classes,
-    /// For each node, the first that was asked about of those that it is joined to in its zone.
+    /// For each node, the representative of its connected component within its door zone. It is
+    /// filled on demand.
     pieces: Vec<u32>,
     /// Where each hop that enters no door lands, by its start and direction.
     kept: FastMap<(u32, Direction), u32>,
-    /// The pieces that have a hop into an unloaded region. One is enough to ask for it.
+    /// The components that already have a hop into each unloaded region. One hop is enough for a
+    /// search to report the region as missing.
     asking: FastSet<(u32, RegionKey)>,
     found: Hops,
 }
 
-/// `window` holds the patch's columns.
+/// `window` is the bounding box of the patch's columns.
 pub(super) fn find(ground: &Ground<'_>, patch: &Patch, classes: &Classes, window: Volume) -> Hops {
     let found = Hops { hops: Vec::new(), landings: BTreeMap::new(), source: window, is_bare: true };
     let pieces = vec![NONE; patch.nodes.len()];
@@ -86,7 +88,8 @@ impl Finder<'_> {
         (0..self.patch.sides).filter(move |side| loose >> side & 1 == 1)
     }
 
-    /// Follows each loose step of a node, through any passing nodes, to where a body can stand.
+    /// Adds a hop for each step of a node that is not a join. It follows the step over any ledge to
+    /// where a body can stand.
     fn add_steps(&mut self, from: u32) {
         let Some(start) = self.ground.locate(self.patch.node(from).place).found() else { return };
         let first_steps =
@@ -170,7 +173,8 @@ impl Finder<'_> {
         }
     }
 
-    /// Another tile may keep any of its hops into this one, so each needs its landing.
+    /// Adds a landing for every step that enters from another tile, since that tile may keep any of
+    /// them as a hop.
     fn add_landings(&mut self, mut to_follow: Vec<u32>) {
         let mut passed = FastSet::from_iter(to_follow.iter().copied());
         while let Some(node) = to_follow.pop() {

@@ -8,16 +8,16 @@
 use super::patch::Patch;
 use crate::navigation::polygons::tile::{LayerRun, NONE};
 
-/// The sides in columns of the blocks that ground is cut into, each tried if the last was too large.
+/// The block sizes in columns for cutting ground that overlaps itself, tried from the largest down.
 const BLOCK_SIDES: [i32; 3] = [16, 4, 1];
 
 struct Layering<'a> {
     patch: &'a Patch,
-    /// For each node.
+    /// The layer of each node.
     layers: Vec<u32>,
     /// For each layer and each column, the node that it is claimed for.
     claims: Vec<Vec<u32>>,
-    /// The same for one piece, and empty between pieces.
+    /// The claims of the piece being tested, by column. It is reset between pieces.
     trial: Vec<u32>,
     /// For each node, the number of the last flood that reached it.
     flooded: Vec<u32>,
@@ -38,7 +38,8 @@ pub(super) fn assign(patch: &Patch) -> Vec<u32> {
 }
 
 impl Layering<'_> {
-    /// Gives a layer to each connected piece of `nodes` within one block, if blocks have a `side`.
+    /// Assigns a layer to each connected piece of `nodes`. With a `side`, pieces also end at the
+    /// borders of blocks of that size.
     fn place(&mut self, nodes: &[u32], side: Option<i32>, finer_sides: &[i32]) {
         let mut pieces = self.pieces(nodes, side);
         // The lowest floor is usually the largest, and the first layer needs no list of its nodes.

@@ -36,7 +36,7 @@ use crate::navigation::tables::Tier;
 /// How far the height of a path's end may be from that of its node, in cells.
 const HEIGHT_TOLERANCE: f64 = 0.125;
 
-/// Builds a tile with the blocks, doors, obstacles and paint on it, or without.
+/// Builds a tile. Only the live `tier` includes blocks, doors, obstacles and paint.
 pub(super) fn build_tile(
     world: Surroundings<'_>,
     regions: &Regions,

@@ -6,7 +6,7 @@
 //! tile of the pixel at its low corner, and is in the doors of every pixel that it touches.
 //!
 //! The tracer follows joins rather than looking at an image, so floors above one another don't
-//! disturb it. Only outlines cost anything.
+//! disturb it. Its work is in proportion to the outlines' length.
 
 use super::classes::{ClassId, Classes};
 use super::patch::Patch;
@@ -26,7 +26,7 @@ struct Subpixel {
     at: [i32; 2],
 }
 
-/// What polygons must have in common to be one.
+/// Ground can share a polygon only if it has the same layer and class.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Area {
     pub layer: u32,
@@ -48,7 +48,7 @@ pub(super) struct Corner {
     pub floor: i32,
 }
 
-/// A part of an outline with one area on its left and one thing on its right.
+/// A stretch of outline with one `Area` on its left and one `Across` on its right.
 pub(super) struct Chain {
     pub corners: Vec<Corner>,
     /// Its last corner leads back to its first.
@@ -110,7 +110,7 @@ pub(super) fn trace(patch: &Patch, classes: &mut Classes, layers: &[u32]) -> Vec
 }
 
 impl Tracer<'_> {
-    /// `None` if the subpixel is not free. The pixel at its low corner must be.
+    /// A subpixel's area, or `None` if it is not free. The pixel at its low corner must be free.
     #[inline(always)]
     fn area(&mut self, Subpixel { node, at: [x, z] }: Subpixel) -> Option<Area> {
         let (patch, pixel) = (self.patch, [x >> 1, z >> 1]);
@@ -250,7 +250,7 @@ impl Tracer<'_> {
         matches!(segment.across, Across::Area(_)) && along % CLASS_EDGE_UNITS == 0
     }
 
-    /// Walks down the border from a segment for as long as it can be crossed.
+    /// Identifies the crossable stretch of border that holds a segment, by walking to its low end.
     fn border_run(&mut self, segment: &Segment) -> BorderRun {
         let (side, axis) = (segment.side, (segment.side + 1) % 2);
         let mut inside = [segment.first, segment.last]

@@ -16,8 +16,8 @@ use crate::navigation::polygons::frame::{Frame, Pixel, TILE_SIDE, TileKey, TileP
 use crate::navigation::polygons::tile::NONE;
 use crate::navigation::tables::Tier;
 
-/// The columns around a tile that bear on it: one for the cells that its border cuts, one for
-/// their neighbours, and one for what trims those.
+/// How many columns around a tile affect it: one for the cells that its border cuts, one for their
+/// neighbours, and one for the nodes that trim those.
 pub(in crate::navigation::polygons) const MARGIN: i32 = 3;
 const SIDE: i32 = TILE_SIDE + 2 * MARGIN;
 const MAX_SIDES: usize = 6;
@@ -25,9 +25,9 @@ const MAX_SIDES: usize = 6;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum State {
     Open,
-    /// By a block or an obstacle.
+    /// Closed by a block or an obstacle.
     Sealed,
-    /// On the way over a ledge.
+    /// At the lip or foot of a ledge, where the body may pass but can't stand.
     Passing,
 }
 
@@ -37,7 +37,7 @@ pub(super) struct PatchNode {
     pub class: ClassId,
     /// Its free pixels.
     room: Room,
-    /// Where a body stands is not moved by trimming.
+    /// The room before trimming, which decides where a body stands.
     baked_room: Room,
     pub state: State,
     /// Its column has other nodes.
@@ -63,7 +63,7 @@ pub(super) struct Patch {
     /// The sides of a cell: 4 or 6.
     pub sides: usize,
     pub has_stacked_floors: bool,
-    /// No block, door, obstacle or paint bears on it.
+    /// No block, door, obstacle or paint affects the patch.
     pub is_bare: bool,
 }
 
@@ -110,7 +110,7 @@ impl Patch {
         patch
     }
 
-    /// Copies the nodes. Their `steps` are left as the floors that they lead to.
+    /// Copies the nodes. Their `steps` hold the floors that they lead to, until `find_steps` runs.
     fn gather(&mut self, ground: &Ground<'_>, classes: &mut Classes) {
         let Column { x: first_x, z: first_z } = self.first_column;
         let (mut row_of_stacks, mut last_class) = (Vec::new(), None);
@@ -215,7 +215,7 @@ impl Patch {
         Some((node, class))
     }
 
-    /// Turns the floors that steps lead to into nodes.
+    /// Replaces the floor in each entry of `steps` with the index of the node there.
     fn find_steps(&mut self) {
         let offsets = [0, 1].map(|row| {
             std::array::from_fn::<_, MAX_SIDES, _>(|side| {
@@ -235,7 +235,7 @@ impl Patch {
         }
     }
 
-    /// Takes away the free pixels that the lattice doesn't vouch for.
+    /// Removes the free pixels at which the body is not known to be clear.
     ///
     /// An obstacle is tested only against where a body stands, so a wide body gets no nearer to a
     /// sealed node than that. A small body on hexagons keeps clear of the tips of closed cells.
@@ -289,8 +289,9 @@ impl Patch {
         }
     }
 
-    /// A room can be in several parts, which the bake has joined by way of cells that this profile
-    /// may be unable to use. A part stays only if one neighbour joins it to where the body stands.
+    /// A room can have several parts, which the bake may have connected through cells that this
+    /// profile can't use. A part is kept only if a single neighbour connects it to where the body
+    /// stands.
     fn drop_stray_pixels(&mut self) {
         let frame = self.frame;
         let main_part = |node: &PatchNode| {
@@ -355,7 +356,7 @@ impl Patch {
         &self.nodes[index as usize]
     }
 
-    /// From the top down. A column outside the patch has none.
+    /// The nodes of a column, from the top down. A column outside the patch has none.
     #[inline]
     fn nodes_in(&self, column: Column) -> Range<u32> {
         let [x, z] = [column.x - self.first_column.x, column.z - self.first_column.z];
@@ -405,7 +406,7 @@ impl Patch {
         ((place.z - self.first_column.z) * SIDE + place.x - self.first_column.x) as usize
     }
 
-    /// The floors around a node's own at which its column has no other.
+    /// The range of floors around a node's own in which its column has no other node.
     pub(super) fn floors_alone(&self, node: u32) -> Range<i32> {
         let column = self.column_index(node);
         let floor = |other: u32| {
@@ -418,7 +419,7 @@ impl Patch {
     }
 }
 
-/// Pixels, which are counted from the tile's first.
+/// These methods take pixel coordinates relative to the tile's first pixel.
 impl Patch {
     #[inline]
     pub(super) fn holds(&self, [x, z]: [i32; 2]) -> bool {
@@ -475,7 +476,7 @@ impl Patch {
         (room == Room::ALL || room.0 & self.pixel_bit(next, to) != 0).then_some(next)
     }
 
-    /// The node itself if it has a pixel, or else the neighbour that does.
+    /// The node whose hexagon holds `pixel`: `node` itself, or a neighbour that is joined to it.
     fn hexagon_at(&self, node: u32, pixel: [i32; 2]) -> Option<u32> {
         let (here, there) =
             (self.node(node).place.column(), self.frame.owner(self.in_world(pixel)));
@@ -485,8 +486,8 @@ impl Patch {
         }
     }
 
-    /// A node's free pixels in the tile, but for those that its own pixels shield from an outline
-    /// along their -Z side, and with `both_sides` also along their +Z side.
+    /// A node's free pixels in the tile that may have an outline along their -Z side, or with
+    /// `both_sides` along their +Z side.
     pub(super) fn rim_pixels(&self, node: u32, both_sides: bool) -> impl Iterator<Item = [i32; 2]> {
         let (column, samples) = (self.node(node).place.column(), self.frame.samples);
         let cell = (!self.frame.is_sampled).then(|| [column.x, column.z].map(i64::from));

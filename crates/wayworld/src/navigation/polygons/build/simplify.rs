@@ -31,7 +31,7 @@ enum Freedom {
 
 struct Point {
     corner: Corner,
-    /// The neighbours that are left. At the end of a chain, the point itself.
+    /// The neighbours that have not been removed. At the end of a chain, the point itself.
     previous: usize,
     next: usize,
     /// Its chain's first point, and one past its last.
@@ -48,7 +48,7 @@ struct Point {
 struct Simplifier {
     points: Vec<Point>,
     buckets: Buckets,
-    /// The ends, in order, of the edges between shared positions. No two chains may have the same.
+    /// The edges between shared positions, with their ends sorted. No two chains may share an edge.
     shared_edges: FastSet<[TilePoint; 2]>,
     max_cut_depth: f64,
 }
@@ -177,7 +177,7 @@ impl Simplifier {
             && (bend == 0 || !self.buckets.near(triangle).any(intrudes))
     }
 
-    /// The points that were traced between two of a chain.
+    /// The original points between two points of a chain, including the removed ones.
     fn traced_between(&self, from: usize, to: usize) -> impl Iterator<Item = usize> {
         let Point { chain_start, chain_end, .. } = self.points[from];
         if from < to {
@@ -203,13 +203,14 @@ impl Simplifier {
         }
     }
 
-    /// The ends of the three edges around a point and the next.
+    /// The four points of the three edges around `first` and its successor.
     fn stretch(&self, first: usize) -> [usize; 4] {
         let Point { previous, next, .. } = self.points[first];
         [previous, first, next, self.points[next].next]
     }
 
-    /// Where the edges before a point and after the next meet, and how far out that is.
+    /// The corner that would replace `first` and its successor, where their outer edges meet, and
+    /// how far it bulges.
     fn fused(&self, first: usize) -> Option<(TilePoint, f64)> {
         let stretch @ [_, _, second, _] = self.stretch(first);
         let [from, a, b, to] = stretch.map(|point| self.at(point));

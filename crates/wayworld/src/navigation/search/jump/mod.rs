@@ -33,7 +33,7 @@ struct JumpPoint {
     column: Column,
     /// The exits worth taking after any of the cheapest paths here.
     successors: u16,
-    /// Those of them that have yet to be taken.
+    /// The `successors` that have yet to be taken.
     pending: u16,
 }
 
@@ -48,7 +48,7 @@ pub(super) struct JumpSearch {
     alt: Option<NodeAltHeuristic>,
     /// The cost of the best route so far.
     cost_limit: Cost,
-    /// Its last jump point.
+    /// The last jump point of the best route.
     found: Option<u32>,
     chain: Vec<u32>,
 }

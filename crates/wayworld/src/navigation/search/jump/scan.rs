@@ -11,8 +11,8 @@ use crate::navigation::tables::{
     Cost, ExactTables, Jump, JumpBuilder, Jumps, Lookup, Node, RegionTables, cell_of, prefetch,
 };
 
-/// A run of short steps stops at a jump point after about this many, in case it leads away from the
-/// goal.
+/// A run of short steps stops at a jump point after about this many steps, in case it leads away
+/// from the goal.
 const LONGEST_RUN: u32 = 32;
 /// If the two runs beside a long step are together shorter than this, the ground counts as
 /// cluttered.
@@ -136,7 +136,8 @@ impl<'a, const IS_HEX: bool> Scan<'a, '_, IS_HEX> {
     #[inline(always)]
     fn stop(&mut self, at: &ScanPoint<'_>, successors: u16, via: JumpPath) {
         if successors != 0 || self.is_target(at) {
-            // Jump points are relaxed after the scan, by when their distances are in the cache.
+            // Jump points are relaxed after the scan, by which time their landmark distances are in
+            // the CPU cache.
             self.exact.marks.iter().for_each(|marks| marks.prefetch(at.spot));
             let (node, column, cost) = (self.node(at.spot), at.column, at.cost);
             self.out.found.push(Successor { node, column, cost, successors, via });

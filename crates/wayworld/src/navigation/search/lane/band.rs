@@ -39,7 +39,7 @@ pub(super) struct Station {
 }
 
 impl Station {
-    /// Walks up to `shift` cells to the right, stopping at obstacles, doors and dearer terrain.
+    /// Walks up to `shift` cells to the right, stopping at obstacles, doors and costlier terrain.
     /// Gives the node reached and its distance in cells.
     pub(super) fn step_out(&self, walk: &Walk<'_>, mut node: Node, shift: i32) -> (Node, u8) {
         let (lattice, start) = (walk.lattice(), walk.column(node));

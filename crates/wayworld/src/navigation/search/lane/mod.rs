@@ -88,8 +88,8 @@ impl Lane {
         true
     }
 
-    /// Writes a straight run to `lane` in reverse order, if there is one on terrain no dearer than
-    /// `weight`.
+    /// Writes a straight run to `lane` in reverse order, if there is one on terrain no costlier
+    /// than `weight`.
     pub(crate) fn lay_straight<'a>(
         &mut self,
         walk: &Walk<'a>,

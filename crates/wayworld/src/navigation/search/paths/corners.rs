@@ -61,8 +61,8 @@ fn position(scene: &Scene<'_>, funnel: &Funnel, spot: Spot) -> [f64; 3] {
     scene.position(scene.in_cells(funnel.origin, spot.at), spot.floor)
 }
 
-/// The position of a spot within the second of some gates. Between a gate's ends the ground may
-/// rise or fall, so its floor is looked up, in the layers of the polygons on both sides.
+/// The world position of a spot on `gates[1]`. The ground may rise or fall between a gate's ends,
+/// so the floor is looked up in the layers of the polygons on both sides.
 fn on_floor(scene: &Scene<'_>, funnel: &Funnel, gates: &[Gate], spot: Spot) -> [f64; 3] {
     let (cells, frame) = (scene.in_cells(funnel.origin, spot.at), scene.tiles.frame());
     let column = frame.owner(frame.pixel_at(cells));
@@ -111,7 +111,7 @@ fn mark_leg(scene: &Scene<'_>, funnel: &Funnel, [from, to]: [Bend; 2], path: &mu
     }
 }
 
-/// How far from its right end to its left a leg crosses a gate.
+/// Where a leg crosses a gate, from 0 at the gate's right end to 1 at its left.
 fn crossing(gate: &Gate, from: [f64; 2], to: [f64; 2]) -> f64 {
     let off_line = |[x, z]: [f64; 2]| {
         ((to[0] - from[0]) * (z - from[1]) - (to[1] - from[1]) * (x - from[0])).abs()

@@ -1,10 +1,9 @@
 //! A* over portals, which finds the *corridor*: the polygons that a path passes through.
 //!
-//! Each portal has one label, at a point of its own choosing: the one of a few at which the cost of
-//! getting there plus the heuristic is least. So costs are close to those of the final path, even
-//! through large polygons. The heuristic is the straight line or the landmarks' bound, whichever is
-//! more, and the first, *hasty* search inflates it slightly, as in weighted A*. No label is
-//! expanded twice.
+//! Each portal has one label, placed at whichever of a few points along it has the least cost plus
+//! heuristic. So costs are close to those of the final path, even through large polygons. The
+//! heuristic is the straight line or the landmarks' bound, whichever is more, and the first,
+//! *hasty* search inflates it slightly, as in weighted A*. No label is expanded twice.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -16,7 +15,8 @@ use crate::navigation::polygons::{CELL_UNITS, RowRange, Tile, TileIndex};
 use crate::navigation::polygons::{HopKind, Landmarks, NONE, PolygonId, Portal, PortalKind, Row};
 use crate::navigation::polygons::{squared_distance, unpack};
 
-/// How much a hasty search inflates each heuristic. More would expand fewer labels, for longer paths.
+/// How much a hasty search inflates each heuristic. More would expand fewer labels, for longer
+/// paths.
 const LINE_WEIGHT: f32 = 1.1;
 const LANDMARK_WEIGHT: f32 = 1.05;
 /// The longest portal that a hasty search always crosses in its middle.
@@ -70,11 +70,12 @@ pub(super) enum Care {
     },
 }
 
-/// What a search has passed over.
+/// A summary of the ground that a search has covered, for bounding the error of its cost.
 pub(super) struct GroundMet {
     /// The least and the greatest cost multiplier.
     pub multipliers: [f32; 2],
-    /// The hops that it has taken which are single steps, and so stand for others beside them.
+    /// How many of its hops were single steps. Those are thinned, so each may hide a cheaper step
+    /// beside it.
     pub steps: u32,
 }
 
@@ -98,7 +99,7 @@ struct Target {
 #[derive(Debug, Default)]
 pub(super) struct CorridorSearch {
     pub visits: Vec<Visit>,
-    /// The estimate's bits above the visit's index.
+    /// Each entry has an estimate's bits in the high half, and a visit's index in the low.
     open: BinaryHeap<Reverse<u64>>,
     /// The least entry, kept out of `open` because it is usually the next to be taken.
     held: Option<u64>,
@@ -106,7 +107,7 @@ pub(super) struct CorridorSearch {
     labels: Vec<f32>,
     pages: Vec<Page>,
     searches: u64,
-    /// What a label starts at, and so the estimate to beat.
+    /// The initial value of every label, and so the estimate to beat.
     limit: f32,
     target: Target,
     /// The unloaded regions that the search has run into.
@@ -118,7 +119,7 @@ struct Departure<'a> {
     index: u32,
     visit: Visit,
     multiplier: f32,
-    /// The rest is the same throughout a tile.
+    /// This and the following fields are the same throughout a tile.
     tile: &'a Tile,
     rows: &'a [Row],
     first_label: u32,
@@ -177,8 +178,8 @@ impl CorridorSearch {
         }
     }
 
-    /// The landmarks' bound on the cost from a point to the goal. They are measured by way of the
-    /// ends of portals, so it allows for half the longest portal that the search has reached.
+    /// The landmarks' bound on the cost from a point to the goal. Their distances run through the
+    /// ends of portals, so it subtracts half the longest portal that the search has reached.
     pub(super) fn bound(&self, scene: &Scene<'_>, landmarks: &Landmarks, from: &Anchor) -> f32 {
         let tile = scene.tiles.get(from.id.tile);
         let rows = landmarks.rows(&scene.tiles, from.id.tile, tile);
@@ -308,7 +309,7 @@ impl CorridorSearch {
         let polygon = tile.polygon(visit.id.polygon);
         let goal = if visit.id.tile == self.target.id.tile { self.target.id.polygon } else { NONE };
         let (first, count) = (polygon.portals.start, polygon.portals.end - polygon.portals.start);
-        // Going round from the entry leaves that out without a branch.
+        // Starting just after the entry portal skips it without a branch.
         let (start, exits) =
             if visit.entry == NONE { (first, count) } else { (visit.entry + 1, count - 1) };
         for exit in (start..start + exits)
@@ -448,8 +449,8 @@ struct Crossing {
 impl Departure<'_> {
     /// Where to cross the part of a portal between `ends`.
     ///
-    /// A short one is crossed in its middle. That point doesn't depend on the last, so the processor
-    /// can work on several expansions at once.
+    /// A short portal is crossed in its middle. That point doesn't depend on the previous one, so
+    /// the processor can work on several expansions at once.
     #[inline(always)]
     fn crossing(&self, target: &Target, portal: &Portal, ends: [[i16; 2]; 2]) -> Crossing {
         let (right, left, bounds) =

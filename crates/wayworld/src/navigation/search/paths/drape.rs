@@ -17,9 +17,9 @@ const INSET_CELLS: f64 = 0.01;
 type Point = [f64; 2];
 
 impl View {
-    /// Fills `triangles` with the loaded ground on which the centre of the walker's body can be,
-    /// to draw it. They are in world units and face upward. They leave out obstacles and blocks,
-    /// and run through doors. It builds any polygons that are missing, so don't call it every frame.
+    /// Fills `triangles` with the loaded ground on which the centre of the walker's body can be, to
+    /// draw it. They are in world units and face upward. They leave out obstacles and blocks, and
+    /// run through doors. It builds any polygons that are missing, so don't call it every frame.
     ///
     /// # Errors
     /// The profile is of another world.
@@ -104,7 +104,7 @@ struct Plane {
 }
 
 impl Plane {
-    /// The one that fits a polygon, by Newell's method.
+    /// The plane that best fits a polygon, by Newell's method.
     fn through(corners: &[[f64; 3]]) -> Self {
         let point = [0, 1, 2].map(|axis| mean(corners.iter().map(|corner| corner[axis])));
         let area = |u: usize, v: usize| {

@@ -11,8 +11,8 @@ pub(super) struct Enclosure {
 }
 
 impl Enclosure {
-    /// Whether at most `limit` polygons lead to `goal`, whatever else is loaded, and `start` is none
-    /// of them.
+    /// Whether `start` is shown not to lead to `goal`, whatever else is loaded. It gives up and
+    /// returns false if more than `limit` polygons lead to `goal`.
     pub(super) fn excludes(
         &mut self,
         scene: &Scene<'_>,

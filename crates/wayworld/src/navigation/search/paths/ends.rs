@@ -112,7 +112,7 @@ impl End {
         Ok(anchor.map(|anchor| self.anchor = anchor).ok_or(Stranded::OffPolygons))
     }
 
-    /// The cost of the legs between its position and its anchor.
+    /// The cost of the legs between the end's position and its anchor.
     #[inline]
     pub(super) fn strip_cost(&self, scene: &Scene<'_>) -> f32 {
         if self.strip_node.is_none() {

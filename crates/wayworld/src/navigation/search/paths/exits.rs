@@ -8,7 +8,7 @@ use crate::navigation::polygons::{PolygonId, slice, squared_distance, unpack};
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Exit {
     pub to: PolygonId,
-    /// Tells it from the other ways into that polygon.
+    /// Distinguishes this exit from the other ways into `to`.
     pub entry: u32,
     /// The two ends of the portal, or the hop's start twice.
     pub window: [[f64; 2]; 2],

@@ -1,9 +1,10 @@
 //! Pulls a path taut through its corridor, by the funnel algorithm (Lee and Preparata, "Euclidean
 //! shortest paths in the presence of rectilinear barriers", 1984).
 //!
-//! The path has a *stop* at both ends of each hop, and wherever the ground's cost or wetness changes.
-//! The stretches between stops are pulled one by one. A bend at a corner that is on no wall, such as a
-//! tile's, shows that the search went round it on the worse side. It is cut if the line is clear.
+//! The path has a *stop* at both ends of each hop, and wherever the ground's cost or wetness
+//! changes. The stretches between stops are pulled one by one. A bend at a corner that is on no
+//! wall, such as a tile's, shows that the search went round it on the worse side. It is cut if the
+//! line is clear.
 
 use super::corridor::{Exit, Visit};
 use super::scene::{Anchor, Scene};
@@ -13,7 +14,7 @@ use crate::navigation::polygons::{
 };
 use crate::navigation::tables::Wetness;
 
-/// How often the stops between two costs are moved to suit their neighbours.
+/// How many times the stops between two costs are moved to their cheapest crossing points.
 const REFRACTION_PASSES: usize = 2;
 /// Points this near in units are the same.
 const TOUCHING: f64 = 0.01;
@@ -50,7 +51,8 @@ impl Spot {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum GateKind {
     Portal,
-    /// A portal between two costs, which is crossed this far from right to left.
+    /// A portal at which cost or wetness changes. The path crosses it at this fraction from its
+    /// right end to its left.
     CostChange(f32),
     /// An end of the path.
     End,
@@ -108,7 +110,7 @@ impl Gate {
         }
     }
 
-    /// How far from its right end to its left it is nearest to a point.
+    /// The gate's nearest point to `point`, from 0 at its right end to 1 at its left.
     pub(super) fn part_nearest(&self, point: [f64; 2]) -> f64 {
         let ends @ [right, left] = [self.right.at, self.left.at];
         (squared_distance(right, nearest_on_segment(ends, point))
@@ -116,7 +118,7 @@ impl Gate {
         .sqrt()
     }
 
-    /// Where the path has to pass it, if it is a stop.
+    /// Where the path must cross the gate, if the gate is a stop.
     #[inline]
     fn stop(&self) -> Option<Spot> {
         match self.kind {
@@ -243,7 +245,8 @@ impl Funnel {
         self.bends.push(apex);
     }
 
-    /// Narrows the view from `apex` gate by gate, until one side crosses the other or it meets a stop.
+    /// Narrows the view from `apex` gate by gate, until one side crosses the other or it meets a
+    /// stop.
     #[inline]
     fn next_bend(&self, apex: Bend) -> Bend {
         let (gates, from) = (&self.gates[..], apex.spot.at);
@@ -284,7 +287,8 @@ impl Funnel {
         unreachable!("the last gate is a stop")
     }
 
-    /// Moves each stop between two costs to where its two legs cost least. Says whether there is one.
+    /// Moves each stop between two costs to where its two legs cost least. Says whether there is
+    /// one.
     fn refract(&mut self) -> bool {
         let mut has_any = false;
         for at in 1..self.bends.len() - 1 {
@@ -319,7 +323,8 @@ impl Funnel {
         has_any
     }
 
-    /// A cut corner takes its legs off the corridor, so those may pass no door and no stop.
+    /// Removes the bends that are on no wall, where the line past them is clear. The new leg leaves
+    /// the corridor, so it may pass no door and no stop.
     fn cut_open_corners(&mut self, scene: &Scene<'_>) {
         let (mut at, mut has_cut) = (1, false);
         while at + 1 < self.bends.len() {
@@ -343,12 +348,12 @@ impl Funnel {
         }
     }
 
-    /// A bend, in the polygon that the path leaves it by.
+    /// A bend as an anchor in the polygon after it.
     pub(super) fn leaving(&self, scene: &Scene<'_>, bend: Bend) -> Anchor {
         self.anchor(scene, self.gates[bend.gate].to, bend)
     }
 
-    /// A bend, in the polygon that the path reaches it by.
+    /// A bend as an anchor in the polygon before it.
     pub(super) fn reaching(&self, scene: &Scene<'_>, bend: Bend) -> Anchor {
         let lies_on = |gate: &&Gate| {
             gate.kind == GateKind::Portal && [gate.right.at, gate.left.at].contains(&bend.spot.at)

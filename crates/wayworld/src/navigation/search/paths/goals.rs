@@ -20,7 +20,8 @@ use crate::navigation::search::reach::first_refusal;
 use crate::navigation::search::{Cursor, Walk, squared_distance};
 use crate::navigation::tables::Node;
 
-/// Polygons end short of walls, so the nodes within this many cells of their nearest point count too.
+/// Polygons end short of walls, so the nodes within this many cells of their nearest point count
+/// too.
 const STRIP_CELLS: f64 = 3.0;
 const MAX_STRIP_NODES: usize = 1024;
 
@@ -37,7 +38,7 @@ pub(crate) struct GoalSearch {
 }
 
 impl GoalSearch {
-    /// The cheapest of `targets` to reach, if any can be.
+    /// The cheapest of `targets` to reach, or `Some(None)` if none can be reached.
     pub(crate) fn nearest(
         &mut self,
         walk: &Walk<'_>,
@@ -52,7 +53,8 @@ impl GoalSearch {
         })
     }
 
-    /// The first door that refuses the walker, on the way to a target that passes the fewest such.
+    /// The first door that refuses the walker, on the way to a target that passes the fewest such
+    /// doors.
     pub(crate) fn door_in_the_way(
         &mut self,
         walk: &Walk<'_>,
@@ -73,7 +75,8 @@ impl GoalSearch {
         })
     }
 
-    /// The node nearest to `goal` in a straight line, of those that can be reached and have a way back.
+    /// The node nearest to `goal` in a straight line, of those that can be reached and have a way
+    /// back.
     pub(crate) fn closest(
         &mut self,
         walk: &Walk<'_>,
@@ -138,8 +141,8 @@ impl GoalSearch {
     }
 }
 
-/// Every polygon that the walker can get to from `start` and come back from. If `start` is in a door,
-/// it need only come back to one just outside.
+/// Every polygon that the walker can get to from `start` and come back from. If `start` is in a
+/// door, it need only come back to one just outside.
 fn reachable(scene: &Scene<'_>, start: PolygonId) -> Vec<PolygonId> {
     let (mut reached, mut seen, mut next) = (vec![start], FastSet::from_iter([start]), 0);
     // Each move, as the polygon that it enters and the one that it leaves.
@@ -167,7 +170,7 @@ fn reachable(scene: &Scene<'_>, start: PolygonId) -> Vec<PolygonId> {
     reached
 }
 
-/// The point of a polygon that is nearest to a point in cells, after the cells between the two.
+/// The distance in cells from `point` to a polygon, and the polygon's nearest point.
 fn nearest_point(scene: &Scene<'_>, id: PolygonId, point: [f64; 2]) -> (f64, Anchor) {
     let tile = scene.tiles.get(id.tile);
     let at = tile.nearest_point(id.polygon, scene.in_units(tile.origin, point));

@@ -67,9 +67,9 @@ fn add_ledges(walk: &Walk<'_>, leg: [[f64; 3]; 2], path: &mut Path) {
 
 /// How a leg gets from one cell into the next.
 struct Crossing<'a> {
-    /// That of its first step.
+    /// The jump or drop on the first step, if any.
     ledge: Option<Used>,
-    /// Between two cells that meet at a corner, a node that it needs to go by.
+    /// The node to go through, if the cells meet only at a corner and a ledge is on the way.
     by_way_of: Option<Cursor<'a>>,
     to: Cursor<'a>,
 }
@@ -93,7 +93,8 @@ fn cross<'a>(walk: &Walk<'a>, from: &Cursor<'a>, column: Column) -> Option<Cross
         let (ledge, second) = (walk.short_ledge(from, &middle), walk.short_ledge(&middle, &to));
         Some(Crossing { ledge, by_way_of: ledge.or(second).map(|_| middle), to })
     });
-    // A leg may graze a cell to which no step leads. It is then taken to be on the nearest floor there.
+    // A leg may graze a cell to which no step leads. It is then taken to be on the nearest floor
+    // there.
     round_corner.or_else(|| {
         let to = nearest_floor(walk, column, from.slot.floor)?;
         Some(Crossing { ledge: walk.short_ledge(from, &to), by_way_of: None, to })

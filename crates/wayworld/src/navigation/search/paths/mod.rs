@@ -1,4 +1,5 @@
-//! Finds a path between two points on [polygons](crate::navigation::polygons), without listing nodes.
+//! Finds a path between two points on [polygons](crate::navigation::polygons), without listing
+//! nodes.
 //!
 //! | Step | Module |
 //! |---|---|
@@ -48,10 +49,11 @@ use super::view::View;
 use crate::Result;
 use crate::navigation::polygons::{BusyTiles, Landmarks, NONE, Polygons, squared_distance};
 
-/// After expanding this many labels, a search looks whether the goal is shut in among as many
-/// polygons.
+/// After expanding this many labels, a search checks whether the goal is enclosed in at most as
+/// many polygons.
 const ENCLOSURE_CHECK: u64 = 256;
-/// A hasty search is trusted if its path costs at most this many times a lower bound, plus some cells.
+/// A hasty search is trusted if its path costs at most this many times a lower bound, plus some
+/// cells.
 const TRUSTED_RATIO: f32 = 1.15;
 const TRUSTED_CELLS: f32 = 1.0;
 /// A careful search looks only for estimates below this share of the cost to beat.
@@ -101,7 +103,8 @@ impl PathSearch {
         })
     }
 
-    /// Allows for another target being cheaper than the one that the last path was sent to.
+    /// Lowers `least`, since another target may be cheaper than the one that the last path leads
+    /// to.
     pub(super) fn doubt_target(&mut self) {
         let dearest = self.funnel.gates.iter().map(|gate| gate.multiplier).fold(1.0, f32::max);
         self.least = self.least.min(self.cost - f64::from(MAX_LOSS_CELLS * dearest));
@@ -199,8 +202,9 @@ impl PathSearch {
         Ok(Outcome::Found)
     }
 
-    /// Looks carefully for a path that costs less than the funnel's, unless the landmarks vouch for
-    /// that. Gives the cost of the better one, and how much less a route over the nodes might cost.
+    /// Runs a careful search for a path that beats the funnel's, unless the landmarks' bound shows
+    /// that the funnel's is good enough. Returns the better path's cost, and how much less a route
+    /// over the nodes might cost.
     fn reconsider(
         &mut self,
         scene: &Scene<'_>,

@@ -59,7 +59,7 @@ impl Approach {
 
 #[derive(Debug, Default)]
 pub(super) struct NearestSearch {
-    /// Its vertices are polygons, each with a way into it.
+    /// A vertex is a polygon and the portal or landing by which it is entered.
     search: SparseSearch<(PolygonId, u32), f64, Approach>,
 }
 

@@ -3,8 +3,9 @@
 use crate::base::space::RegionKey;
 use crate::navigation::search::{Outcome, Usage, Used};
 
-/// A way between two points as straight legs, from [`View::find_path`](crate::search::View::find_path).
-/// Pass the same one again and its memory is reused.
+/// A way between two points as straight legs, from
+/// [`View::find_path`](crate::search::View::find_path). Pass the same one again and its memory is
+/// reused.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Path {
     pub(super) outcome: Outcome,
@@ -69,7 +70,8 @@ impl Path {
         }
     }
 
-    /// Adds the last corner. If the path is already there, that gives it its exact floor.
+    /// Adds the last corner. If the path already ends there, that corner takes the goal's exact
+    /// height.
     #[inline]
     pub(super) fn end_at(&mut self, goal: [f64; 3]) {
         self.push(goal);

@@ -32,7 +32,7 @@ pub(super) struct Shortcuts {
 }
 
 impl Shortcuts {
-    /// The least that a path can cost whose straight line costs this much.
+    /// A lower bound on a path's cost, given the cost of its straight line.
     #[inline(always)]
     pub(super) fn bound(self, line: f32) -> f32 {
         let (with_link, with_all) =
@@ -48,12 +48,13 @@ pub(super) struct Scene<'a> {
     pub walker: Walker,
     pub least_multiplier: f32,
     pub units_per_cell: f32,
-    /// The least and most that a point's own floor is above it, in height steps.
+    /// The range of heights above a point, in height steps, in which a floor is certainly the
+    /// point's own.
     pub sure_rises: [f64; 2],
 }
 
 impl<'a> Scene<'a> {
-    /// Does some work on a walker's polygons, which are locked meanwhile.
+    /// Runs `work` on a walker's polygons, holding their read lock.
     #[inline(always)]
     pub(super) fn with<T>(
         view: &View,
@@ -107,7 +108,8 @@ impl<'a> Scene<'a> {
         [x * grid.cell, f64::from(floor) * grid.height_step, z * grid.cell]
     }
 
-    /// The cost of forcing those of some barriers that are shut, unless one can't be passed.
+    /// The cost of forcing whichever of the `entered` barriers are shut, or `None` if one can't be
+    /// passed.
     pub(super) fn toll<'d>(
         &self,
         entered: impl IntoIterator<Item = &'d Arc<DoorCell>>,

@@ -1,4 +1,4 @@
-//! Leads out of a *strip*: good ground that straightening a wall has left outside the polygons.
+//! Leads out of a *strip*: walkable ground that straightening a wall has left outside the polygons.
 
 use std::sync::Arc;
 
@@ -83,8 +83,8 @@ impl<'a> LatticeWalk<'a> {
         Some(Foot { node, at: to })
     }
 
-    /// The nearest point, to a point on a node, of each polygon of the node's layer and doors that
-    /// is within `reach` units in the point's tile.
+    /// For each polygon within `reach` units of a foot, its nearest point. Only polygons in the
+    /// foot's tile, with its node's layer and doors, count.
     fn nearby(&self, Foot { node, at }: Foot<'a>, reach: i32) -> impl Iterator<Item = Anchor> {
         let (scene, fixtures, place) = (self.scene, &self.walk.view.fixtures, node.place());
         let (body, is_near_door) = (self.walk.rules.body, self.walk.word(&node).is_near_door());
@@ -151,7 +151,7 @@ impl<'a> LatticeWalk<'a> {
         let frame = self.scene.tiles.frame();
         let center = |node, pixel| Foot { node, at: frame.pixel_center(pixel) };
         let first = frame.pixel_at(start.at);
-        // Each foot has the position of the one that it was reached from.
+        // Each foot is stored with the index of its parent.
         let (mut feet, mut reached) =
             (vec![(center(self.step(start.node, first)?, first), 0)], FastSet::default());
         let (mut last, anchor) = (0..MAX_STRIP_PIXELS).find_map(|index| {

@@ -18,8 +18,8 @@ pub(crate) struct PolygonSurface<'a> {
 }
 
 impl PolygonSurface<'_> {
-    /// Does some work from a location's polygon. It gives `Found(None)` if the location has a node
-    /// but no polygon, as inside an obstacle.
+    /// Runs `work` from a location's polygon. Returns `Found(None)` if the location has a node but
+    /// no polygon, as inside an obstacle.
     #[inline]
     pub(in crate::navigation::search) fn with<T>(
         walk: &Walk<'_>,

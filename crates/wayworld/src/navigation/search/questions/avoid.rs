@@ -19,7 +19,7 @@ use crate::navigation::search::waypoints::pull_route;
 
 /// How far a straight leg may cut into a cell of danger, as it does along a diagonal.
 const GRAZE_CELLS: f64 = 0.4;
-/// The nodes that are expanded between two looks at the budget.
+/// The nodes that are expanded between two checks of the budget.
 const SLICE: u64 = 64;
 
 pub(super) fn find_route(
@@ -88,8 +88,8 @@ fn added_cost(walk: &Walk<'_>, danger: &Danger, route: &Route, first: usize, las
     (first + 1..=last).map(step).sum()
 }
 
-/// Straightening a route knows nothing of danger. So each leg that meets more of it than the steps
-/// that the leg replaces is split at the farthest of those, until none does.
+/// String pulling ignores danger. So each leg that meets more danger than the steps that it
+/// replaces is split at the step farthest from it, until no leg does.
 fn pin_waypoints(walk: &Walk<'_>, danger: &Danger, route: &mut Route) -> Result<()> {
     let mut kept = Vec::new();
     loop {
@@ -106,7 +106,7 @@ fn pin_waypoints(walk: &Walk<'_>, danger: &Danger, route: &mut Route) -> Result<
     }
 }
 
-/// The position at which to split the leg between two others, if it must be.
+/// The index in the route at which to split the leg from `first` to `last`, if it must be split.
 fn pin(
     walk: &Walk<'_>,
     danger: &Danger,

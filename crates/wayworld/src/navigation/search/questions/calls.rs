@@ -44,7 +44,7 @@ impl Search {
         self.questions.as_ref().map_or(&[], |it| &it.meter.missing)
     }
 
-    /// Counts work that was done outside a question as one.
+    /// Charges work that was done outside a question to the budget for questions.
     pub(crate) fn spend(&mut self, work: u64) -> Result<()> {
         self.ask(|scratch, _| scratch.meter.spend(work))
     }
@@ -219,8 +219,8 @@ impl View {
         search.ask(|scratch, search| refuge.find((from.into(), cells), scratch, search, route))
     }
 
-    /// As [`flee`](Self::flee), to the cheapest node on which no threat [can see](Self::can_see) the
-    /// body's middle or sides. `None` if there is none within `distance`.
+    /// As [`flee`](Self::flee), to the cheapest node on which no threat [can see](Self::can_see)
+    /// the body's middle or sides. `None` if there is none within `distance`.
     pub fn hide(
         &self,
         walker: Walker,
@@ -238,8 +238,8 @@ impl View {
     /// Finds the option whose route's cost plus its score is least, gives its index and writes its
     /// route. `None` if no option has a route.
     ///
-    /// A score is in world units of walking, and may be negative: an option that scores 10 more than
-    /// another must be 10 units nearer to win.
+    /// A score is in world units of walking, and may be negative: an option that scores 10 more
+    /// than another must be 10 units nearer to win.
     ///
     /// It searches only for the options that could win.
     pub fn find_best(
@@ -267,7 +267,8 @@ impl View {
     /// route's own [cost](Route::cost) leaves the danger out, and its [waypoints](Self::waypoints)
     /// cut no corner through it.
     ///
-    /// If the ordinary route meets any danger, it takes about as long as an exact search without tables.
+    /// If the ordinary route meets any danger, it takes about as long as an exact search without
+    /// tables.
     pub fn find_route_avoiding(
         &self,
         request: &Request,

@@ -20,11 +20,10 @@ use crate::{Error, Result};
 const REQUEST_WORK: u64 = 4;
 /// The nodes that are flooded in about the time of finding one route.
 const FLOOD_NODES_PER_REQUEST: usize = 256;
-/// Enough more for a way round through the clusters that an obstacle touches.
+/// Extra nodes for a detour through the clusters that an obstacle touches.
 const DETOUR_NODES: usize = 1024;
 
-/// Branch and bound: options are searched in order of the least that they could come to, until no
-/// other could win.
+/// Branch and bound: options are searched in order of their lower bounds, until no other could win.
 pub(super) fn find_best(
     view: &View,
     options: &[(Request, f64)],
@@ -102,8 +101,9 @@ pub(super) fn cut_off_by(
         if !cut_off.find_ways_round(&walk, max_nodes + DETOUR_NODES, meter)?
             && !cut_off.spread(&walk, max_nodes, meter)?
         {
-            // The way round is long, or there is none. That is no matter if nobody comes this way,
-            // but a route doesn't show the way back, or the line of sight from its end.
+            // The way round is long, or there is none. That doesn't matter if no request's route
+            // comes near. But a route shows neither the way back nor the line of sight from its
+            // end, so such requests always count as near.
             let (bounds, mut is_in_use) = (cut_off.bounds(&walk), false);
             for (_, request) in of_walker {
                 if walk.walker.needs_way_back || zone_with_lines(&request.goal)?.is_some() {

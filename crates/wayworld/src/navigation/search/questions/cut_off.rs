@@ -1,15 +1,16 @@
 //! Which requests would lose their routes if some obstacles were added.
 //!
 //! The obstacles *close* some nodes, and every route through those enters and leaves by the *rim*
-//! of nodes around them. Floods spread from all of the rim in step, by two-way moves, and merge where
-//! they meet. If those around each group of closed nodes merge, no route is lost. That is the usual
-//! case, so it is tried first, with floods that cross whole clusters where nothing is closed.
+//! of nodes around them. Floods spread from all of the rim in step, by two-way moves, and merge
+//! where they meet. If those around each group of closed nodes merge, no route is lost. That is the
+//! usual case, so it is tried first, with floods that cross whole clusters where nothing is closed.
 //!
-//! Otherwise they start again, node by node, until all but one
-//! run dry, and those are *pockets*. If no one-way move enters or leaves a
-//! pocket and the goal is outside them all, exactly those in a pocket are cut off. In any other case
-//! a flood back from the goal decides.
-//! The two ends of a jump or a ladder that the obstacles are across count as a rim too.
+//! Otherwise the floods start again, node by node, until all but one are exhausted. The exhausted
+//! ones are *pockets*. If no one-way move enters or leaves a pocket and the goal is outside them
+//! all, exactly the starts in a pocket are cut off. In any other case a flood back from the goal
+//! decides.
+//!
+//! The two ends of a jump or a ladder that the obstacles obstruct count as a rim too.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -39,10 +40,12 @@ pub(super) struct CutOffSearch {
     closed: Vec<Node>,
     /// One of the closed nodes of each cluster that has any.
     closed_clusters: Vec<Node>,
-    /// The jumps and ladders that the obstacles are across, and their ends, of which neither is closed.
+    /// The jumps and ladders that the obstacles obstruct without closing either end. `severed_ends`
+    /// has their ends.
     severed: Arc<[LinkId]>,
     severed_ends: Vec<[Node; 2]>,
-    /// The closed nodes that have been put in a group, and those whose neighbours are yet to be.
+    /// The closed nodes that have been put in a group. `group` holds those whose neighbours are yet
+    /// to be visited.
     grouped: Labels,
     group: Vec<Node>,
     floods: Vec<Flood>,
@@ -50,13 +53,13 @@ pub(super) struct CutOffSearch {
     reached: Vec<Node>,
     /// The position in `reached` of the next to spread from.
     next: usize,
-    /// How many floods have neither merged into another nor run dry.
+    /// How many floods have neither merged into another nor been exhausted.
     running: usize,
-    /// The root of the flood that is no pocket.
+    /// The root of the one flood that is not a pocket.
     outside: u32,
     /// Only the obstacles' nodes join the pockets to other land.
     are_pockets_sealed: bool,
-    /// The flood back from a goal, which goes only as far as it is asked to.
+    /// The flood back from a goal, which is extended on demand.
     leads_to_goal: Labels,
     to_visit: VecDeque<Node>,
     unloaded: Vec<RegionKey>,
@@ -142,14 +145,15 @@ impl CutOffSearch {
         Ok(())
     }
 
-    /// Whether the cluster of a node has any.
+    /// Whether a node's cluster has any closed node.
     #[inline]
     fn has_closed_nodes(&self, node: Node) -> bool {
         self.closed_clusters.iter().rev().any(|closed| closed.shares_stack(node))
     }
 
-    /// Whether there is a way round each group of closed nodes, within `max_nodes`. An obstacle that
-    /// lies across a wall has a group on each side. If not, this starts the floods for [`spread`](Self::spread).
+    /// Whether there is a way round each group of closed nodes, within `max_nodes`. An obstacle
+    /// that lies across a wall has a group on each side. If there is no way round, this starts the
+    /// floods for [`spread`](Self::spread).
     pub(super) fn find_ways_round(
         &mut self,
         walk: &Walk<'_>,
@@ -183,7 +187,8 @@ impl CutOffSearch {
         Ok(true)
     }
 
-    /// Whether the floods that have been started all merge. If not, it starts those of the whole rim.
+    /// Whether the floods that have been started all merge. If not, it starts those of the whole
+    /// rim.
     fn have_way_round(
         &mut self,
         walk: &Walk<'_>,
@@ -218,7 +223,8 @@ impl CutOffSearch {
         (self.running, self.next, self.outside) = (0, 0, 0);
     }
 
-    /// It also adds the closed neighbours of the closed node to `group`.
+    /// Starts a flood from each open neighbour of a closed node, and adds its closed neighbours to
+    /// `group`.
     fn start_floods_beside(&mut self, walk: &Walk<'_>, closed: Node) {
         // Nobody comes from outside into a node that is closed already.
         let at = walk.at(closed);
@@ -242,7 +248,8 @@ impl CutOffSearch {
         self.floods.iter().all(|flood| flood.parent == self.outside)
     }
 
-    /// A box that holds the closed nodes, the ends of the severed links, and every node with a step that passes one.
+    /// A box that holds the closed nodes, the ends of the severed links, and every node with a step
+    /// that passes one.
     pub(super) fn bounds(&self, walk: &Walk<'_>) -> Option<Volume> {
         let closed = self
             .closed
@@ -252,8 +259,8 @@ impl CutOffSearch {
         closed.reduce(Volume::union).map(|it| it.grown(1, walk.view.layout.reach()))
     }
 
-    /// Spreads the floods until only one is left that has not run dry, and then finds the pockets.
-    /// False if it has paused instead, after `max_nodes` in all.
+    /// Spreads the floods until at most one is still running, and then finds the pockets. False if
+    /// it has paused instead, after `max_nodes` in all.
     pub(super) fn spread(
         &mut self,
         walk: &Walk<'_>,
@@ -267,7 +274,8 @@ impl CutOffSearch {
         Ok(is_done)
     }
 
-    /// With `crosses_clusters`, floods merge sooner, but one may run dry that is no pocket.
+    /// Spreads the floods until at most one is running, or returns false after `max_nodes`. With
+    /// `crosses_clusters` they merge sooner, but an exhausted flood need not be a pocket.
     fn flood(
         &mut self,
         walk: &Walk<'_>,
@@ -310,7 +318,8 @@ impl CutOffSearch {
         Ok(true)
     }
 
-    /// Has the flood `own` take a node, or the flood that has it, if the move there leads back.
+    /// Adds a node to the flood `own`, or merges in the flood that has the node, if the move there
+    /// is two-way.
     #[inline]
     fn reach(&mut self, own: u32, to: &Cursor<'_>, leads_back: impl FnOnce() -> bool) {
         let label = self.labels.get(to.node);
@@ -361,7 +370,7 @@ impl CutOffSearch {
         }
     }
 
-    /// Starts on a goal. Says whether the obstacles can keep those from it who are not shut in.
+    /// Sets the goal. Returns whether a start outside the pockets could also be cut off from it.
     pub(super) fn set_goal(
         &mut self,
         walk: &Walk<'_>,
@@ -379,7 +388,8 @@ impl CutOffSearch {
         !self.are_pockets_sealed || targets.iter().any(|&node| self.is_shut_in(node))
     }
 
-    /// Whether a start that has a route to the goal would lose it. `is_exposed` is what `set_goal` gave.
+    /// Whether a start that has a route to the goal would lose it. `is_exposed` is what `set_goal`
+    /// gave.
     pub(super) fn would_lose_route(
         &mut self,
         walk: &Walk<'_>,
@@ -396,7 +406,7 @@ impl CutOffSearch {
             return self.round_trips.exist(walk, trial, start, targets, meter).map(|exist| !exist);
         }
         while self.leads_to_goal.get(start.node) == UNSEEN {
-            // Whoever is caught in another obstacle may have to leave it by a pocket.
+            // A walker that is caught in another obstacle may have to leave it through a pocket.
             if !is_exposed && !walk.word(start).is_sealed() {
                 return Ok(self.is_shut_in(start.node));
             }

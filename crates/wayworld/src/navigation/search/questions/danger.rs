@@ -1,4 +1,4 @@
-//! Costs that hold for one query.
+//! Extra costs that apply to a single query.
 
 use crate::base::error::check_numbers;
 use crate::{Error, Result};
@@ -16,8 +16,8 @@ enum Area {
 /// Ground to keep off in [one query](crate::search::View::find_route_avoiding). It needs no tables,
 /// so it can change with every call.
 ///
-/// Each part adds its cost, from 0 to 10,000, for each cell that is walked in it. So with 4, a route
-/// goes up to four cells out of its way to spare one. Lengths are in world units.
+/// Each part adds its cost, from 0 to 10,000, for each cell that is walked in it. So with 4, a
+/// route goes up to four cells out of its way to spare one. Lengths are in world units.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Danger(Vec<Area>);
 
@@ -34,8 +34,8 @@ impl Danger {
         self.with(Area::Box { corners, cost })
     }
 
-    /// Adds a map of squares, which holds at every height. `origin` is its least `[x, z]`, `side` is
-    /// that of a square, and `costs` come in rows of `width` along X.
+    /// Adds a map of squares, which holds at every height. `origin` is its least `[x, z]`, `side`
+    /// is that of a square, and `costs` come in rows of `width` along X.
     #[must_use]
     pub fn with_map(
         self,
@@ -87,7 +87,7 @@ impl Danger {
         Ok(self.0.len() as u64 / 8)
     }
 
-    /// What it adds for each cell that is walked at a point.
+    /// The extra cost for each cell that is walked at a point.
     #[inline]
     pub(super) fn at(&self, point: [f64; 3]) -> f64 {
         let cost = |area: &Area| match *area {

@@ -1,11 +1,12 @@
 //! The height of the floor within a node's cell.
 //!
-//! On a smooth level the floor is taken as a plane through the node, tilted by the floors beside it.
+//! On a smooth level the floor is taken as a plane through the node, tilted by the floors beside
+//! it.
 
 use crate::base::space::{Direction, SHORT_DIRECTIONS};
 use crate::navigation::search::walk::{Cursor, Walk};
 
-/// In world units, at a point in cells.
+/// The floor's height in world units, at a point that is given in cells.
 pub(crate) fn floor_height<'a>(walk: &Walk<'a>, at: &Cursor<'a>, point: [f64; 2]) -> f64 {
     let (layout, lattice, floor) = (&walk.view.layout, walk.lattice(), f64::from(at.slot.floor));
     if !layout.terrain.is_smooth() {
@@ -21,7 +22,7 @@ pub(crate) fn floor_height<'a>(walk: &Walk<'a>, at: &Cursor<'a>, point: [f64; 2]
     for direction in Direction::each(SHORT_DIRECTIONS & ((1 << half_turn) - 1)) {
         let behind = rise_towards(lattice.opposite(direction)).map(|rise| -rise);
         let rise = match (rise_towards(direction), behind) {
-            // The gentler side leaves the tread of a stair level.
+            // Taking the gentler side keeps the tread of a stair level.
             (Some(ahead), Some(behind)) if is_mesh => ahead.clamp(behind.min(0.0), behind.max(0.0)),
             (Some(ahead), Some(behind)) => ahead.midpoint(behind),
             (ahead, behind) => ahead.or(behind).filter(|_| !is_mesh).unwrap_or(0.0),

@@ -30,7 +30,7 @@ impl Meter {
         is_enough.then_some(()).ok_or_else(|| Error::limit("the budget for questions is spent"))
     }
 
-    /// Fails if there are any `regions`, which the answer depends on and which are not loaded.
+    /// Records unloaded `regions` that the answer depends on, and fails if any have been recorded.
     pub(crate) fn need(&mut self, regions: impl IntoIterator<Item = RegionKey>) -> Result<()> {
         for key in regions {
             if !self.missing.contains(&key) {
@@ -48,7 +48,7 @@ impl Meter {
         self.need(volume.regions(&view.grid()).filter(is_unloaded))
     }
 
-    /// What was looked up, unless its region is not loaded.
+    /// The value of a look-up. Fails if its region is not loaded.
     pub(crate) fn loaded<T>(&mut self, lookup: Lookup<T>) -> Result<Option<T>> {
         if let Lookup::Unloaded(key) = lookup {
             self.need([key])?;

@@ -1,8 +1,10 @@
-//! Fleeing and hiding: floods outwards from the walker, which end on the best node that has a way back.
+//! Fleeing and hiding: floods outwards from the walker, which end on the best node that has a way
+//! back.
 //!
-//! A flood doesn't spread past a node that is under half as far from a threat as the walker was from
-//! the nearest, so its route never leads through one. A way back is searched for only if the route
-//! has a move that can't be undone. If there is none, all that its end leads to is ruled out too.
+//! A flood stops at any node that is nearer to a threat than half the walker's starting distance
+//! from the nearest threat, so the route never runs past one. A way back is searched for only if
+//! the route has a move that can't be undone. If the route's end has no way back, every node that
+//! it leads to is ruled out too.
 
 use std::cmp::Reverse;
 
@@ -60,7 +62,8 @@ impl Refuge<'_> {
             route.outcome = Outcome::StartBlocked;
             return Ok(None);
         };
-        // Unless a link leads further, every line lies within the walker's range and the threats' box.
+        // Unless a link leads further, every line lies within the walker's range and the threats'
+        // box.
         let range = cells / walk.rules.cells(walk.rules.least_step()) / grid.lattice.row_spacing();
         let range = if walk.view.shortcuts.is_empty() { range.ceil() as i32 } else { i32::MAX };
         let mut bounds = Volume::from(start.place()).grown(range, 0);
@@ -135,7 +138,8 @@ impl Refuge<'_> {
         Ok(false)
     }
 
-    /// The best candidate under a rank that has a way back. It leaves its route in `scratch.path`.
+    /// The best candidate that has a way back and a rank below `under`. Its route is left in
+    /// `scratch.path`.
     fn take_best(
         &self,
         start: Node,

@@ -1,4 +1,5 @@
-//! Whether a walker that needs a way back would still have a goal that it can go to and come back from.
+//! Whether a walker that needs a way back would still have a goal that it can go to and come back
+//! from.
 
 use super::meter::Meter;
 use super::trial_graph::{CLOSED, Labels, UNSEEN, each_arrival, each_move};
@@ -22,7 +23,7 @@ pub(super) struct RoundTrips {
     is_component: bool,
     way_out: NodeFlood,
     to_visit: Vec<Node>,
-    /// The unloaded regions that the component may go on in.
+    /// The unloaded regions into which the component may extend.
     unloaded: Vec<RegionKey>,
 }
 
@@ -31,7 +32,8 @@ impl RoundTrips {
         self.labels.clear();
     }
 
-    /// Whether a start has one of `targets` in its component. `closed` labels what the obstacles close.
+    /// Whether a start has one of `targets` in its component. `closed` labels what the obstacles
+    /// close.
     pub(super) fn exist(
         &mut self,
         walk: &Walk<'_>,

@@ -1,7 +1,7 @@
 //! Lines through the air, tested against doors, obstacles, props and the level.
 //!
-//! A line that runs exactly through a corner or along a side is clear if it is so on either hand. So
-//! it passes one wall's corner, but not between two walls that touch.
+//! A line that runs exactly through a corner or along a side is clear if a slight shift to either
+//! side would be. So it passes one wall's corner, but not between two walls that touch.
 
 use std::sync::Arc;
 
@@ -16,7 +16,7 @@ use crate::{Error, Result};
 const EYE_HEIGHT: f64 = 0.9;
 /// The longest line, in voxels and in cells.
 const MAX_LENGTH: f64 = 65_536.0;
-/// A triangle that is within this many voxels of a line's end is one that the end lies on.
+/// A hit within this many voxels of a line's end is ignored, since the end lies on that surface.
 const ON_SURFACE_VOXELS: f64 = 0.01;
 /// The work of any line.
 const LINE_WORK: u64 = 4;

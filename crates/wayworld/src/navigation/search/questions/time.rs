@@ -8,7 +8,7 @@ use crate::navigation::search::walk::Walk;
 use crate::navigation::tables::Lookup;
 use crate::{Error, Result};
 
-/// Sums over some moves, for one speed.
+/// The total costs and times of some moves, at one speed.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Timing {
     /// The seconds that one cell of plain ground takes.

@@ -1,7 +1,7 @@
 //! The graph as it would be with some obstacles, for the floods of [`cut_off`](super::cut_off).
 //!
 //! Long steps lead nowhere that short ones don't, and are left out. So are the *severed* links: the
-//! jumps and ladders that the obstacles would be across.
+//! jumps and ladders that the obstacles would obstruct.
 
 use crate::base::space::{Direction, Place, SHORT_DIRECTIONS};
 use crate::navigation::graph::{LinkId, STACKS};
@@ -63,8 +63,9 @@ pub(super) fn each_move<'a>(
     }
 }
 
-/// Visits nodes that lead to and from `at`, by the tables. Each node of a component leads to the first
-/// of its border, and that one to the far end of each two-way step out.
+/// Uses the tables to visit some nodes that are connected to `at` both ways. Each node of a
+/// cluster's component visits the component's first border node, and that node visits the far end
+/// of each two-way step out of the cluster.
 pub(super) fn each_across_cluster<'a>(
     walk: &Walk<'a>,
     at: &Cursor<'a>,

@@ -18,9 +18,9 @@ use crate::navigation::search::walk::Walk;
 use crate::navigation::tables::{Lookup, Node};
 use crate::{Error, Result};
 
-/// How many columns beyond a question's range the land can bear on its answer.
+/// How many columns beyond a question's range the land can affect its answer.
 const MARGIN_COLUMNS: i32 = 3;
-/// A body in a corner is pushed off one wall after another, at most this often.
+/// A body in a corner is pushed off one wall after another, at most this many times.
 const MAX_PUSHES: usize = 4;
 
 /// The wall that is nearest to a body. A ledge, an obstacle and a shut door are walls too.

@@ -32,9 +32,10 @@ pub(super) const HEURISTIC_WEIGHT: f32 = 1.03;
 const DEAD_END: f32 = f32::MAX;
 /// How many terminals share one entry of the open list.
 const TILE: usize = 8 * LANES;
-/// Flags in a *source*, which says how a terminal was reached. With this one the rest is an index
-/// in `Connections::from_start`, and with the next an index in `TerminalSearch::crossings`. With
-/// neither it is the index of the terminal from which a path through the district leads.
+/// Flags in a *source*, which says how a terminal was reached. With `FROM_START` the other bits are
+/// an index in `Connections::from_start`, and with `THROUGH_GATE` an index in
+/// `TerminalSearch::crossings`. With neither, they are the index of the terminal from which a path
+/// through the district leads.
 const FROM_START: u32 = 1 << 31;
 const THROUGH_GATE: u32 = 1 << 30;
 
@@ -74,10 +75,10 @@ pub(super) struct TerminalSearch {
     sources: Vec<[u32; LANES]>,
     /// Infinite once a terminal is closed.
     heuristics: Vec<[f32; LANES]>,
-    /// For each eight, whether their heuristics have been computed. On broken ground a search
-    /// reaches few of a district's terminals.
+    /// For each vector of eight terminals, whether their heuristics have been computed. On broken
+    /// ground a search reaches few of a district's terminals.
     has_heuristics: Vec<bool>,
-    /// The first terminal of each eight.
+    /// The first terminal of each vector.
     firsts: Vec<TerminalId>,
     /// The cost from a terminal to the nearest target in its district, and the index of that
     /// target's connection. The targets' districts have the first pages, and these two lists end
@@ -87,7 +88,8 @@ pub(super) struct TerminalSearch {
     crossings: Vec<TakenGate>,
     /// An entry has an estimate's bits in the high half, and a terminal's index in the low.
     open: BinaryHeap<Reverse<u64>>,
-    /// For each set of landmarks. Empty if they don't serve these targets.
+    /// The ALT heuristic of each set of landmarks. Empty if the landmarks can't be used for these
+    /// targets.
     alts: Vec<AltHeuristic>,
     /// The cost of the best route so far. Before there is one, the cost to beat.
     cost_limit: f32,
@@ -96,7 +98,7 @@ pub(super) struct TerminalSearch {
 }
 
 impl TerminalSearch {
-    /// Leaves it with no route and an empty open list.
+    /// Empties the open list and forgets the best route.
     pub(super) fn clear(&mut self) {
         self.open.clear();
         self.last = None;
@@ -313,7 +315,7 @@ impl TerminalSearch {
     /// starts at `base`.
     #[inline]
     fn provide_heuristics(&mut self, problem: Problem<'_>, base: usize, group: Range<usize>) {
-        // Only the eights at its ends can be shared with another group.
+        // Only the vectors at the group's ends can be shared with another group.
         let (mut first, mut end) =
             ((base + group.start) / LANES, (base + group.end).div_ceil(LANES));
         first += usize::from(first < end && self.has_heuristics[first]);
@@ -355,8 +357,8 @@ fn pages_of(firsts: &[TerminalId]) -> impl Iterator<Item = (TerminalId, Range<us
     })
 }
 
-/// `heuristics` are those of the terminals from `id` on. Each shut door would otherwise cost an
-/// expansion on every side.
+/// Marks the terminals whose gates all refuse the walker, since each shut door would otherwise cost
+/// an expansion on every side. `heuristics` starts at terminal `id`.
 fn mark_dead_ends(heuristics: &mut [f32], walk: &Walk<'_>, id: TerminalId) {
     let (hierarchy, index) = (walk.hierarchy(id.region), id.district.get());
     let (district, resolved) = (&hierarchy.districts[index], &hierarchy.resolved_gates[index]);

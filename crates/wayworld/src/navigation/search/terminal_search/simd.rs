@@ -67,8 +67,8 @@ pub(super) fn least_estimate(costs: &[[f32; LANES]], heuristics: &[[f32; LANES]]
     )
 }
 
-/// Sets `heuristics` to the distance heuristic of a district's terminals, in cells, from after
-/// `skipped` eights on.
+/// Sets `heuristics` to the distance heuristic of a district's terminals, in cells, starting after
+/// `skipped` vectors.
 pub(super) fn distance_heuristic(
     heuristics: &mut [[f32; LANES]],
     district: &District,
