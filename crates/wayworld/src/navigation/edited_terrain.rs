@@ -1,4 +1,4 @@
-//! A level with its edits and the parts that have been added, and which nodes a change bears on.
+//! A level with its edits and added parts, and the nodes that each change affects.
 //!
 //! Edits change the level's own voxels, and parts lie over the result. So neither depends on the
 //! other, nor on the order in which they came.
@@ -23,12 +23,12 @@ const MAX_PATCHES_CACHED: usize = 4096;
 const MAX_PART_SIDE: u32 = 8192;
 const MAX_PART_HEIGHT: u32 = 1 << 22;
 
-/// What adding, moving or removing a part bears on.
+/// What is affected by adding, moving or removing a part.
 #[derive(Default)]
 pub(crate) struct PartChange {
     /// The places whose nodes or exits may change.
     pub volumes: Vec<Volume>,
-    /// Boxes that hold the voxels which may change, as their least and greatest.
+    /// Boxes around the voxels that may change, each as `[min, max]`.
     pub voxels: Vec<[[i32; 3]; 2]>,
     /// The regions that may have gained nodes.
     pub regions: Vec<RegionKey>,
@@ -106,8 +106,8 @@ impl EditedTerrain {
         Ok(volumes)
     }
 
-    /// Puts a part in place of the one with this key, or with `None` only takes that one out. After
-    /// an error nothing has changed.
+    /// Adds or replaces the part with this key, or removes it if `part` is `None`. After an error
+    /// nothing has changed.
     pub(crate) fn set_part(
         &mut self,
         key: PartKey,
@@ -143,14 +143,14 @@ impl EditedTerrain {
         self.prepare_change(place(part, layout)?.area(), [0; 2], layout).map(drop)
     }
 
-    /// Frees what was read ahead, unless it is little.
+    /// Empties the cache of patches if it holds more than `PATCHES_KEPT`.
     pub(crate) fn trim(&mut self) {
         if self.cache.len() > PATCHES_KEPT {
             self.cache = Arc::default();
         }
     }
 
-    /// The first column of each chunk that edits or parts bear on, in or around a region.
+    /// The first column of each chunk that edits or parts affect, in or around a region.
     pub(crate) fn edited_chunks(&self, key: RegionKey, layout: &Layout) -> Result<Vec<Volume>> {
         let ring = Window::square(key.origin(), REGION_SIDE).grown(CHUNK_SIDE);
         let mut chunks = BTreeSet::new();
@@ -191,8 +191,8 @@ impl EditedTerrain {
         Ok(found)
     }
 
-    /// Reads ahead for a change to some height steps of an area, and gives the places whose nodes
-    /// or exits depend on those.
+    /// Caches the patches needed to rebake a change to `area` between two heights. Returns the
+    /// places whose nodes or exits may change.
     fn prepare_change(
         &mut self,
         area: Area,
@@ -241,7 +241,7 @@ impl EditedTerrain {
     }
 }
 
-/// Checks that a running world can take a part.
+/// Places a part on the level's grid, and checks it against the limits of a running world.
 pub(crate) fn place(part: &Part, layout: &Layout) -> Result<PlacedPart> {
     let frame = Frame::on_grid(&layout.terrain, &layout.grid);
     let placed = PlacedPart::new(part, frame, &layout.terrain)?;

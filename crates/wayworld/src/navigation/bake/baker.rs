@@ -19,15 +19,15 @@ use crate::navigation::graph::{APRON, MAX_FLOORS, Region, Sheets, Slot, Stack, S
 use crate::navigation::graph::{Room, StackIndex, StairTop, Volume};
 use crate::{Error, Result};
 
-/// Columns of regions in one bake: a level 500,000 cells square.
+/// The most columns of regions in one bake: enough for a level 500,000 cells square.
 const MAX_REGION_COLUMNS: u64 = 1 << 20;
-/// About the most that a node takes beyond its stack, while its region's search tables are built
-/// and its file is written.
+/// Estimated peak bytes for each node, on top of its stack, while its region's search tables are
+/// built and its file is written.
 const WORKING_BYTES_PER_NODE: usize = 48;
-/// The rows of a mesh's region that are baked at a time, when it is baked alone. That is a quarter,
-/// which keeps the working memory of a load near 6 MB.
+/// A single region of a mesh is baked in bands of this many rows, about a quarter of the region.
+/// That keeps the working memory of a load near 6 MB.
 const BAND_ROWS: i32 = 9 * CHUNK_SIDE;
-/// The columns along each side of one step of a bake that may pause.
+/// A time-sliced bake works in squares this many columns wide, and can pause after each.
 const SLICE_SIDE: i32 = 2 * CHUNK_SIDE;
 /// The sheet of an open span that is not in the region.
 const NOT_STORED: u8 = u8::MAX;
@@ -87,7 +87,8 @@ impl Baker<'_> {
         Ok(())
     }
 
-    /// Bakes one region, which may turn out empty. `window` is as for a column, if it is known.
+    /// Bakes one region, which may turn out empty. `window` bounds the level as in `bake_column`;
+    /// with `None`, the whole region and its apron are read.
     pub(crate) async fn bake_region(
         &self,
         key: RegionKey,
@@ -111,8 +112,8 @@ impl Baker<'_> {
         Ok(region)
     }
 
-    /// The `y` of the regions of a column that have a walkable top in them, which takes no baking.
-    /// That is every region with a node, and seldom another.
+    /// The `y` of each region of a column that contains a walkable surface, found without baking.
+    /// This includes every region with a node, and seldom any other.
     pub(crate) fn possible_layers(&self, xz: [i32; 2], window: Window) -> Result<BTreeSet<i32>> {
         let (mut layers, mut patch) = (BTreeSet::new(), Patch::default());
         let own = window.clipped(own_columns(xz)).map(|own| own.grown(self.layout.spill()));
@@ -124,9 +125,9 @@ impl Baker<'_> {
         Ok(layers)
     }
 
-    /// Bakes again the stacks of a region that hold any column of `volume`, and gives those that
-    /// came out different. The others are replaced too: their exits may end on other floors now,
-    /// so they can't share words with a graph from before.
+    /// Rebakes the stacks of a region that hold any column of `volume`, and returns those that
+    /// changed. Unchanged stacks are replaced too: their exits may now end on other floors, so they
+    /// can't share node flags with an older copy of the graph.
     pub(crate) fn rebake(&self, region: &mut Region, volume: Volume) -> Result<Vec<StackIndex>> {
         let key = region.key;
         let windows = StackIndex::touching(key, volume)
@@ -151,14 +152,14 @@ impl Baker<'_> {
         Ok(changed)
     }
 
-    /// The nodes of each body, which are right throughout `window`.
+    /// Bakes the nodes of each body, with enough margin that they are correct throughout `window`.
     fn nodes(&self, window: Window) -> Result<Vec<Nodes>> {
         let mut memory = MemoryGuard::default();
         let matter = at_once(self.matter(window, &mut memory, &UNMETERED))?;
         self.nodes_on(&matter, window, &mut memory)
     }
 
-    /// All that bears on the nodes of `window`.
+    /// Reads all the geometry that can affect the nodes of `window`.
     async fn matter(
         &self,
         window: Window,
@@ -218,13 +219,13 @@ pub(crate) fn stored_columns(key: RegionKey) -> Window {
     own_columns([key.x, key.z]).grown(APRON)
 }
 
-/// What one region stores of a window, as nodes or ghosts.
+/// The part of a baked window that one region stores, as nodes or ghosts.
 struct RegionSlice<'a> {
     grid: Grid,
     key: RegionKey,
     nodes: &'a Nodes,
     window: Window,
-    /// The floors that are stored.
+    /// The heights of the floors that are stored, including ghosts above and below the region.
     heights: Range<i32>,
     /// Each open span's sheet: its position among those that its column stores, from the top.
     sheets: Vec<u8>,
@@ -265,7 +266,7 @@ impl<'a> RegionSlice<'a> {
                 let span = open.spans[from];
                 let ghost = !inner || !own_floors.contains(&span.floor);
                 let (mut exits, mut sheets) = (0, Sheets::default());
-                // Ghosts are there to show which border nodes join, and short steps show that.
+                // Ghosts only need to show which border nodes connect, so short steps are enough.
                 let directions = if ghost || open.fit.is_four_way {
                     all_exits & SHORT_DIRECTIONS
                 } else {

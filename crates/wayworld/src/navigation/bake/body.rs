@@ -14,7 +14,7 @@ pub(super) const MAX_CHUNK_HEIGHT: f64 = (1 << 22) as f64;
 pub(super) const MAX_RADIUS_CELLS: f64 = 16.0;
 const MAX_JUMP_CELLS: f64 = 64.0;
 pub(super) const HUMAN_RADIUS: f64 = 0.3;
-/// Forgives the rounding in a figure such as 0.3 / 0.1.
+/// Tolerance for rounding error in a quotient such as 0.3 / 0.1.
 const SLACK: f64 = 1e-6;
 
 /// One of the bodies that a world was baked for.
@@ -124,7 +124,7 @@ impl Body {
         Self { name: name.into().into(), unchosen: Unchosen::ALL, ..Self::DEFAULT }
     }
 
-    /// Works out the sizes that are left to the level.
+    /// Chooses the sizes that the game has not set, to suit the level.
     pub(super) fn suit(&mut self, level: &TerrainInfo) {
         let Unchosen { height, radius, climb, drop, slope } = self.unchosen;
         let mut usual = if level.is_mesh() { Self::human("") } else { Self::DEFAULT };
@@ -348,11 +348,11 @@ impl Body {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Fit {
     pub height: i32,
-    /// The most that a short step rises. In a world of blocks that may be by a jump.
+    /// The most that a short step rises. In a world of blocks this includes jumping up a ledge.
     pub climb: i32,
-    /// The most that it rises without a jump.
+    /// The highest step that the body walks up without a jump.
     pub step_up: i32,
-    /// How much more than `climb` a step rises by way of a stair's tread.
+    /// The extra rise, on top of `climb`, that a step gains from a stair's tread.
     pub stair: i32,
     pub drop: i32,
     /// In degrees.
@@ -369,19 +369,19 @@ pub(crate) struct Fit {
     pub is_four_way: bool,
 }
 
-/// What a body's radius means on one level.
+/// How much a body's radius affects the bake of one level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Width {
-    /// It fits at the centre of every cell that has a floor.
+    /// The radius is ignored: the body fits at the centre of every cell that has a floor.
     Point,
-    /// It fits on every voxel, but the centre of a hexagon may be too near the voxel's side.
+    /// The body fits on every voxel, but the centre of a hexagon may be too near the voxel's side.
     Narrow,
-    /// It decides where there are nodes and steps.
+    /// The radius decides which nodes and steps exist.
     Wide,
 }
 
 impl Fit {
-    /// The most that one long step can change the floor.
+    /// The greatest rise or fall of one long step, in height steps.
     pub(crate) fn reach(&self) -> i32 {
         2 * (self.climb + self.stair).max(self.drop)
     }
@@ -394,7 +394,8 @@ impl Fit {
         self.wade > 0 || self.swims
     }
 
-    /// Whether a bake finds links for it. A bank that is too high for a step takes one.
+    /// Whether the bake looks for links for this body. A body that enters water needs them to jump
+    /// out at banks that are too high for a step.
     #[inline]
     pub(crate) fn has_links(&self) -> bool {
         self.jumps() || self.climbs_ladders || self.enters_water()

@@ -20,18 +20,20 @@ pub(super) struct Chute {
     pub direction: Direction,
     /// Open spans, from the node where it starts to the node where it ends.
     pub spans: Vec<usize>,
-    /// Where it goes over the lip: which line of columns it is on, how far along, and how high.
+    /// Where the chute crosses the lip: the number of its line of columns, the position along that
+    /// line, and the lip's height.
     line: i64,
     along: i64,
     lip: i32,
 }
 
-/// The most steps of a chute: a radius on each side of a ledge that is met at 45°, and some to spare.
+/// The length limit of a chute: one radius on each side of a ledge that is met at 45°, plus slack.
 fn max_steps(radius: f64) -> usize {
     (2.0 * std::f64::consts::SQRT_2 * radius) as usize + 4
 }
 
-/// How many cells from a chute's node another node can decide whether it exists.
+/// The farthest, in cells, that a node can be from a chute's node and still affect whether the
+/// chute exists.
 pub(super) fn margin(radius: f64) -> f64 {
     (max_steps(radius) as i64 + SLANT) as f64
 }
@@ -110,7 +112,7 @@ impl ChuteFinder<'_> {
         let [dq, dz] = open.lattice.axial_offsets()[direction.index()].map(i64::from);
         let (line, along) = (q * dz - z * dq, if dq == 0 { z } else { q });
 
-        // Beyond it, the body goes on at the lip's height until the whole of it can fall.
+        // Past the lip, the body stays at the lip's height until all of it has room to fall.
         let (head, mut has_landed) = (lip + fit.height, false);
         loop {
             column = open.lattice.neighbor(column, direction);

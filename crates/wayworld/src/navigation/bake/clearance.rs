@@ -20,17 +20,18 @@ use crate::level::terrain::MemoryGuard;
 /// of whole voxels always has a line of them.
 pub(super) const SAMPLES_PER_SIDE: i64 = 4;
 const SAMPLES: usize = (SAMPLES_PER_SIDE * SAMPLES_PER_SIDE) as usize;
-/// The farthest that a sample is from its cell's centre.
+/// The greatest distance, in cells, from a cell's centre to one of its samples.
 const SAMPLE_REACH: f32 = 0.71;
-/// The farthest that an edge is from the centre of its rim's column.
+/// The greatest distance, in cells, from the centre of a rim column to one of its edges.
 const EDGE_REACH: f64 = 2.13;
 
-/// Two sets of a cell's samples. On the base grid each has a bit for each sample, row by row.
+/// The samples of a cell that pass each of two tests. On the base grid each has a bit for each
+/// sample, row by row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct FreeSamples<Set = u16> {
     /// Where the body fits.
     pub room: Set,
-    /// Where it touches no wall, though it may be over a ledge.
+    /// Where the body touches no wall, though it may overhang a ledge.
     pub clear: Set,
 }
 
@@ -52,7 +53,8 @@ pub(super) struct Clearance {
 }
 
 impl Clearance {
-    /// How many cells of the base grid away a solid can change a cell's samples. So is `radius`.
+    /// The greatest distance at which a solid can change a cell's samples. The result and `radius`
+    /// are in cells of the base grid.
     pub(super) fn margin(radius: f64) -> f64 {
         radius + EDGE_REACH + f64::from(SAMPLE_REACH) + 2.0
     }
@@ -122,13 +124,13 @@ fn wall_of(edge: &Edge, open: &OpenSpans, column: Column, rim: usize) -> Option<
     edge.is_wall.then_some(RimWall { center, floor: open.spans[rim].floor, ends })
 }
 
-/// An edge, made ready to be tested against many cells.
+/// An edge, with values precomputed for testing it against many cells.
 struct Barrier {
     from: [f32; 2],
     run: [f32; 2],
     /// One over the square of its length.
     per_length: f32,
-    /// The box around the centres of the cells that it can take a sample from.
+    /// Bounds the centres of the cells whose samples the edge can remove.
     min: [f32; 2],
     max: [f32; 2],
     is_wall: bool,
@@ -141,7 +143,7 @@ impl Barrier {
             from,
             run,
             per_length: 1.0 / (run[0] * run[0] + run[1] * run[1]).max(1e-12),
-            // Samples lie from half a cell before its centre to a quarter after.
+            // Samples lie from half a cell before their cell's centre to a quarter after.
             min: [0, 1].map(|axis| from[axis].min(to[axis]) - radius - 0.251),
             max: [0, 1].map(|axis| from[axis].max(to[axis]) + radius + 0.501),
             is_wall,
@@ -180,7 +182,8 @@ impl Probe {
         }
     }
 
-    /// It is written without branches, for the compiler to test several samples at a time.
+    /// A mask of the samples that are at least the body's radius from `edge`. It is branchless so
+    /// that the compiler can vectorize it.
     #[inline(never)]
     fn fitting_samples(&self, edge: &Barrier, center: [f32; 2]) -> u16 {
         const BITS: [u32; SAMPLES] = {

@@ -1,4 +1,4 @@
-//! Visits the open spans around one that belong to the same floor.
+//! Visits the open spans within a radius of a middle span, keeping to the same floor.
 //!
 //! Columns are taken from the middle outwards, and each is reached by a level step from one that is
 //! nearer. So the visit follows ramps and stairs, and stops at walls and ledges.
@@ -20,7 +20,7 @@ struct DiscColumn {
 }
 
 pub(super) struct Disc {
-    /// For a middle on an even row and on an odd one. The middle comes first.
+    /// The disc's columns, nearest first, for a middle on an even row and on an odd one.
     columns: [Vec<DiscColumn>; 2],
     /// The open span that was reached in each column.
     reached: Vec<u32>,
@@ -66,8 +66,8 @@ impl Disc {
         Self { reached: vec![NOT_REACHED; columns[0].len().max(columns[1].len())], columns }
     }
 
-    /// Calls `found` with each open span whose centre is within `radius` cells of that of `middle`,
-    /// and with the `[x, z]` to it. `row` is the middle's.
+    /// Calls `found` with each open span within `radius` cells of `middle`, centre to centre, and
+    /// its `[x, z]` offset. `row` is the `z` of the middle's column.
     #[inline]
     pub(super) fn visit(
         &mut self,

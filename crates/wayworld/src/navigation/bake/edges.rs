@@ -13,12 +13,13 @@ use crate::base::space::rounding::ceil;
 use crate::base::space::{Column, Direction, Lattice};
 use crate::level::terrain::Triangle;
 
-/// How far beyond the edge of a floor another is looked for, in cells. The second bridges cracks
-/// and bevels.
+/// The distances, in cells, at which to probe for more floor beyond a floor's edge. The second
+/// bridges cracks and bevels.
 const PROBES: [f64; 2] = [0.02, 0.5];
 /// The longest part of an edge that one probe decides, in cells.
 const PROBE_SPACING: f64 = 0.25;
-/// Heights are rounded up by as much as one step, which comparisons with triangles must forgive.
+/// Tolerance for comparing a floor with a triangle, since floors are rounded up by as much as one
+/// height step.
 const STEP_SLACK: f64 = 1.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,7 +38,7 @@ pub(super) struct EdgeFinder<'a> {
     /// The walkable triangles near the rim, each turning anticlockwise in `[x, z]`. They are gathered
     /// only if they are needed.
     floors: Vec<&'a Triangle>,
-    /// Those of their edges that no other of them has.
+    /// The edges of `floors` that no two triangles share.
     open_edges: Vec<[Point; 2]>,
     polygon: [Vec<Point>; 2],
     /// The centre of the rim's column, and its floor.
@@ -60,7 +61,7 @@ impl<'a> EdgeFinder<'a> {
     /// Finds the edges beside an open span. Returns whether it is on the rim.
     pub(super) fn find(&mut self, column: Column, span: usize) -> bool {
         let (open, lattice) = (self.open, self.open.lattice);
-        // Only squares meet at a corner alone.
+        // Diagonals matter only on squares, where two cells can touch at just a corner.
         let beside =
             lattice.directions().filter(|way| lattice == Lattice::Square || !way.is_long());
         let blocked = beside.filter(|&way| open.level_neighbor(span, way).is_none());
@@ -100,7 +101,7 @@ impl<'a> EdgeFinder<'a> {
         self.floors.is_empty() || self.is_supported([x, self.origin[1], z])
     }
 
-    /// Whether faces describe a column.
+    /// Whether a column's geometry comes from mesh triangles, rather than from voxels or edits.
     fn is_drawn(&self, column: Column) -> bool {
         self.shapes.layout.terrain.is_mesh()
             && self.solids.faces(column).is_some_and(|faces| {
@@ -128,7 +129,7 @@ impl<'a> EdgeFinder<'a> {
         let top = floor + f64::from(fit.height) - 2.0 * STEP_SLACK;
         let above_climb =
             Bounds::of_column(column, OVERLAP, [floor + f64::from(fit.climb) + 0.1, top]);
-        // What can't be stood on is in the way however low it is.
+        // A face of unwalkable material is in the way however low it is.
         let above_floor = Bounds::of_column(column, OVERLAP, [floor - 1.5 * STEP_SLACK, top]);
         let Some(patch) = self.shapes.around(column) else { return };
         patch.shapes.each_near(&above_floor, |shape| {
@@ -182,7 +183,7 @@ impl<'a> EdgeFinder<'a> {
             });
         });
         if min != max {
-            // The floor that goes on from an edge may be in the next patch alone.
+            // The triangle across an open edge may be listed only in the next patch.
             let goes_on = |edge| self.floors.iter().any(|floor| edges_of(floor).contains(&edge));
             self.open_edges.retain(|&[from, to]| !goes_on([to, from]));
             self.open_edges.sort_unstable_by(|a, b| a.partial_cmp(b).expect("corners are finite"));
@@ -221,7 +222,8 @@ impl<'a> EdgeFinder<'a> {
         }
     }
 
-    /// Whether a floor is within the body's climb of a point, or of the rim's own height there.
+    /// Whether a floor triangle lies over or under a point, within the body's climb of either the
+    /// point's height or the rim's.
     fn is_supported(&self, [x, y, z]: Point) -> bool {
         let climb = f64::from(self.open.fit.climb) + STEP_SLACK;
         self.floors.iter().any(|&&[a, b, c]| {

@@ -23,7 +23,8 @@ impl Overlay {
         Self { squares_per_cell: 1.0 / layout.base_cells() }
     }
 
-    /// A centre on the line between two squares belongs to the earlier.
+    /// The square under a hexagon's centre. A centre on the line between two squares goes to the
+    /// one with the lesser `x`.
     #[inline]
     pub(super) fn square_under(&self, hexagon: Column) -> Column {
         let [x, z] = Lattice::Hex.center(hexagon).map(|v| v * self.squares_per_cell);
@@ -109,7 +110,8 @@ impl Overlay {
     }
 }
 
-/// Which of the 5×5 samples from `first` on are free, on the floor of an open span of a square.
+/// Which of the 5×5 samples that start at `first` are free, on the same floor as a square's open
+/// span.
 #[inline]
 fn free_from(
     first: Sample,
@@ -117,7 +119,7 @@ fn free_from(
     squares: &OpenSpans,
     free: &[FreeSamples],
 ) -> FreeSamples<Room> {
-    // The samples lie in 2×2 squares, whose own are put together as 8×8 bits.
+    // The samples span 2×2 squares, whose 4×4 masks are combined into one 8×8 mask.
     let [left, top] = first.map(|v| v.div_euclid(SAMPLES_PER_SIDE) as i32);
     let (mut room, mut clear) = (0, 0);
     for (right, down) in [(0, 0), (1, 0), (0, 1), (1, 1)] {
@@ -141,7 +143,7 @@ fn free_from(
     FreeSamples { room: cut(room), clear: cut(clear) }
 }
 
-/// The direction between two squares that touch, or `None` if they are one.
+/// The direction between two squares that touch, or `None` if they are the same square.
 #[inline]
 fn way_between(from: Column, to: Column) -> Option<Direction> {
     const WAYS: [[u8; 3]; 3] = [[5, 6, 7], [4, u8::MAX, 0], [3, 2, 1]];

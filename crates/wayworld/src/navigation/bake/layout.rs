@@ -22,7 +22,7 @@ const BYTES_PER_DOOR_BOX: usize = 256;
 const WADING_COST: f64 = 2.0;
 const SWIMMING_COST: f64 = 4.0;
 
-/// The kinds of terrain of a body's nodes in the water that it goes into.
+/// The terrain kinds given to the nodes where a body wades or swims.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct WetKinds {
     pub wading: TerrainKind,
@@ -30,7 +30,8 @@ pub(crate) struct WetKinds {
 }
 
 impl WetKinds {
-    /// Adds those that the palette lacks. They are ground too, so the default profile uses them.
+    /// Looks up both kinds, and adds any that the palette lacks. Added kinds are on the ground
+    /// layer too, so the default profile uses them.
     fn of(palette: &mut Palette) -> Result<Self> {
         let mut kind = |name, cost| {
             let known = palette.kind_named(name);
@@ -65,9 +66,10 @@ pub(crate) struct Layout {
     pub grid: Grid,
     /// Each body, in the units of the level.
     pub fits: Vec<Fit>,
-    /// If any body goes into water. The palette of `terrain` then has them, if the level's doesn't.
+    /// Set if any body wades or swims. The palette of `terrain` then has these kinds, even if the
+    /// level's own palette doesn't.
     pub wet_kinds: Option<WetKinds>,
-    /// The voxels in one column of the base grid.
+    /// The width of a base grid column, in voxels.
     pub(super) base_scale: f64,
 }
 
@@ -118,12 +120,13 @@ impl Layout {
         self.grid.lattice == Lattice::Hex && !self.terrain.is_tiled()
     }
 
-    /// The cells in one column of the base grid: from 1 to 2.
+    /// The width of a base grid column, in lattice cells: from 1 to 2.
     pub(super) fn base_cells(&self) -> f64 {
         if self.has_overlay() { self.base_scale / self.sampling().1 } else { 1.0 }
     }
 
-    /// How many columns beyond those that touch a voxel may take their floors from it.
+    /// How many lattice columns beyond those that touch a voxel can still take their floors from
+    /// that voxel.
     pub(crate) fn spill(&self) -> i32 {
         let has_own_squares = self.base_scale > 1.0 || self.terrain.is_mesh();
         if self.has_overlay() && has_own_squares { 2 } else { 0 }
@@ -133,7 +136,7 @@ impl Layout {
         SampleGrid { lattice: self.grid.lattice, spacing: self.base_cells() / 4.0 }
     }
 
-    /// The lattice on which voxel columns are sampled, and the voxels in one of its cells.
+    /// The lattice on which voxel columns are sampled, and the width of its cells in voxels.
     fn sampling(&self) -> (Lattice, f64) {
         if self.terrain.is_tiled() {
             (Lattice::Square, 1.0)
@@ -160,7 +163,7 @@ impl Layout {
         material.map(|_| top).into_iter().chain(swimmers.map(move |fit| top - fit.wade))
     }
 
-    /// Lattice columns that include all whose cells touch an area of voxels.
+    /// A window that includes every lattice column whose cell touches an area of voxels.
     pub(crate) fn columns_over(&self, area: Area) -> Result<Window> {
         let (lattice, scale) = self.sampling();
         let overhang = if lattice == Lattice::Square { 0.0 } else { 0.5 };
@@ -176,7 +179,7 @@ impl Layout {
         Ok(Window { min: column(area.min, 0.0, -1.0)?, max: column(area.max, 1.0 - SLIVER, 1.0)? })
     }
 
-    /// Voxel columns that include all that the cells of a window touch.
+    /// An area that includes every voxel column that the cells of a window touch.
     pub(crate) fn voxels_under(&self, window: Window) -> Area {
         let (lattice, scale) = self.sampling();
         let overhang = if lattice == Lattice::Square { 0.0 } else { 0.5 };
@@ -196,7 +199,7 @@ impl Layout {
                 self.columns_over(Area { min: [min[0], min[2]], max: [max[0], max[2]] })?;
             Ok(Volume::new(window.min.at(min[1]), window.max.at(max[1])))
         };
-        // A level with a door that covers nothing is refused before it has a layout.
+        // `boxes` is not empty: the level's validation rejects a door that covers nothing.
         let mut door = Door::at(volume(&declared.boxes[0])?);
         for corners in &declared.boxes[1..] {
             door = door.and(volume(corners)?);
@@ -239,7 +242,8 @@ impl Layout {
         1_u64.checked_shl(bit as u32).map(Keys::from_bits)
     }
 
-    /// Refuses the doors and links that a navigator would, so that every pack can be opened.
+    /// Rejects any declared door or link that a navigator would reject, so that every pack can be
+    /// opened.
     fn check_declared(&self) -> Result<()> {
         let mut fixtures = Fixtures::default();
         for door in self.terrain.doors() {

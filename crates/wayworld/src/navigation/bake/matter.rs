@@ -11,14 +11,15 @@ use crate::level::terrain::{MemoryGuard, Terrain};
 
 pub(super) struct Matter {
     solids: Solids,
-    /// For each body, the solids that it meets in place of those, if it goes into this water.
+    /// For each body that wades or swims, its replacement for `solids`. Empty if the window has no
+    /// water.
     immersed: Vec<Option<Solids>>,
     pub water: Option<Solids>,
     pub climbable: Option<Solids>,
 }
 
 impl Matter {
-    /// `window` is of the base grid.
+    /// Reads the level over `window`, which is in columns of the base grid.
     pub(super) async fn sample(
         level: &dyn Terrain,
         layout: &Layout,

@@ -16,13 +16,13 @@ use crate::level::terrain::MemoryGuard;
 use crate::navigation::graph::{BakedLink, Room, Wall, around};
 
 pub(super) struct Nodes {
-    /// Its steps are those between nodes.
+    /// The open spans, with only the steps that connect nodes.
     pub open: OpenSpans,
     /// For each open span. Empty if the body fits everywhere in all of them.
     rooms: Vec<Room>,
     /// For each open span, whether it is only passed through, in a chute. Empty if none can be.
     passing: Vec<bool>,
-    /// By the `[x, z]` of their stack, each with the column of the floor beside it.
+    /// Walls by the `[x, z]` of their stack, each with the column of the floor beside it.
     walls: FastMap<[i32; 2], Vec<(Column, Wall)>>,
     links: LinksByStack,
     /// By open span: the short directions in which a stair leads down from it.
@@ -30,7 +30,7 @@ pub(super) struct Nodes {
 }
 
 impl Layout {
-    /// How many columns from a node a solid can change it or its steps.
+    /// The greatest distance, in columns, at which a solid can change a node or its steps.
     pub(crate) fn margin(&self) -> i32 {
         self.fits.iter().map(|fit| margin(self, fit)).max().unwrap_or(0)
     }
@@ -55,7 +55,8 @@ pub(super) fn base_window(layout: &Layout, window: Window) -> Window {
 }
 
 impl Nodes {
-    /// `matter` must cover `window`. The nodes are right but within the body's margin of its border.
+    /// `matter` must cover `window`. The nodes are correct except within the body's margin of the
+    /// window's border.
     pub(super) fn new(
         matter: &Matter,
         layout: &Layout,
@@ -83,7 +84,7 @@ impl Nodes {
         window: Window,
         memory: &mut MemoryGuard,
     ) -> Result<Self> {
-        // What the body can climb is no ledge, even if it may not step down from it.
+        // A step that the body can climb is not a ledge, even if it exceeds the body's drop.
         let drop = if fit.width == Width::Wide { fit.drop.max(fit.climb) } else { fit.drop };
         let overlay = layout.has_overlay().then(|| Overlay::new(layout));
         let lattice = if overlay.is_some() { Lattice::Square } else { layout.grid.lattice };
@@ -137,7 +138,7 @@ impl Nodes {
         Ok(Self { open, rooms, passing, walls: by_stack, links, stairs })
     }
 
-    /// About what it takes to find them and put them in stacks.
+    /// An estimate of the work of finding these nodes and putting them in stacks.
     pub(super) fn work(&self) -> usize {
         let walls: usize = self.walls.values().map(Vec::len).sum();
         self.open.window.len() / 4 + 2 * self.open.spans.len() + 2 * self.rooms.len() + 32 * walls
@@ -159,7 +160,7 @@ impl Nodes {
         within(&self.walls, window)
     }
 
-    /// The ends of the links in such a window.
+    /// The ends of the links in a window that lies in one stack.
     pub(super) fn links(&self, window: Window) -> impl Iterator<Item = BakedLink> {
         within(&self.links, window)
     }
@@ -180,15 +181,15 @@ fn to_room(samples: u16) -> Room {
     if samples == u16::MAX { Room::ALL } else { Room((0..4).map(row).sum()) }
 }
 
-/// Leaves a wide body only the level steps between rooms that meet, and its chutes. Returns which
-/// open spans are nodes of chutes.
+/// Removes all of a wide body's steps except the level ones between rooms that touch, and adds its
+/// chutes. Returns which open spans are nodes of chutes.
 fn keep_steps_that_fit(
     open: &mut OpenSpans,
     rooms: &mut [FreeSamples<Room>],
     samples: &Samples,
     drop: i32,
 ) -> Vec<bool> {
-    // A node that joined two parts of its cell would lead through whatever is between them.
+    // Drop the disconnected parts of each room, or a route could cross the wall between them.
     let (mut kept, mut near_edge) = (Vec::new(), Vec::new());
     let is_roomy = |span: usize| rooms[span].room == Room::ALL;
     open.each(|column, span| {
@@ -196,7 +197,7 @@ fn keep_steps_that_fit(
         if room != Room::ALL && room.largest_part() != room {
             kept.push((span, joined_parts(open, rooms, samples, column, span)));
         }
-        // Amid roomy nodes every level step stays, if the body may go down what it can climb.
+        // Away from tight nodes all level steps stay, provided that the drop is at least the climb.
         if !(is_roomy(span) && drop >= open.fit.climb && open.is_surrounded(span, is_roomy)) {
             near_edge.push((column, span));
         }

@@ -94,7 +94,7 @@ impl OpenSpans {
     }
 
     /// For each open span on top of a stair, the short directions in which the body walks between
-    /// it and a lower floor, with no jump. `base` gives the base grid's column under one of these.
+    /// it and a lower floor, with no jump. `base` maps a column of this lattice to the base grid.
     pub(super) fn ways_down(
         &self,
         stairs: &Stairs,
@@ -191,7 +191,8 @@ impl OpenSpans {
         (to < NOT_LEVEL).then_some(to as usize)
     }
 
-    /// Whether it has a level step in each short direction, to an open span that passes a test.
+    /// Whether an open span has a level step in every short direction, each to a span that
+    /// `passes`.
     #[inline]
     pub(super) fn is_surrounded(&self, from: usize, passes: impl Fn(usize) -> bool) -> bool {
         self.steps_of(from).iter().all(|&to| to < NOT_LEVEL && passes(to as usize))
@@ -237,8 +238,8 @@ impl OpenSpans {
         round(left, right).or_else(|| round(right, left))
     }
 
-    /// Sets every short step. `between` is given all open spans and two neighbouring columns, each as
-    /// its position in the window and the range of its own.
+    /// Sets every short step by calling `between` for each pair of neighbouring columns. It gets
+    /// all open spans and, for each column, its index in the window and the range of its spans.
     #[inline]
     pub(super) fn join_columns(
         &mut self,
@@ -293,7 +294,7 @@ impl OpenSpans {
         let fit = self.fit;
         self.join_columns(|spans, [(_, here), (_, mut beside)], steps| {
             for from in here {
-                // As climb is less than height, only the highest floor in reach can be the one.
+                // Climb is less than height, so only the highest floor within reach can qualify.
                 let highest = spans[from].floor + fit.climb;
                 while !beside.is_empty() && spans[beside.start].floor > highest {
                     beside.start += 1;
@@ -309,7 +310,7 @@ impl OpenSpans {
 /// Writes the short steps of one direction.
 pub(super) struct StepWriter<'a> {
     spans: &'a [OpenSpan],
-    /// From the first open span's step in that direction on.
+    /// The step table, offset so that it starts at this direction's entry for the first open span.
     steps: &'a mut [u32],
     steps_per_span: usize,
     climb: i32,

@@ -12,7 +12,7 @@ struct Panel {
     top: i32,
     /// The axis that it faces along, as 0 for X or 1 for Z.
     axis: usize,
-    /// Its place on that axis, in cells.
+    /// The panel's coordinate on that axis, in cells.
     plane: f64,
 }
 

@@ -7,8 +7,8 @@ use crate::navigation::graph::{Room, SampleGrid};
 pub(super) struct Samples {
     pub grid: SampleGrid,
     first_row: i32,
-    /// The samples that belong to each cell of a row. Empty unless all cells of a row are alike,
-    /// which they are if a whole number of samples spans one.
+    /// For each row, the samples that belong to a cell of it. Empty unless a cell is exactly four
+    /// samples wide, which makes all cells of a row alike.
     owned_by_row: Vec<Room>,
 }
 

@@ -9,7 +9,7 @@ use crate::level::terrain::{MeshSettings, TerrainInfo};
 use crate::{Error, Result};
 
 const MAX_BODIES: usize = 8;
-/// The cell below which a mesh's default does not go, whatever the radius.
+/// The smallest default cell size for a mesh, however small the radius.
 const MIN_MESH_CELL: f64 = 0.05;
 
 /// How to bake a level. Whatever is not set is chosen to suit the level that it is used with.

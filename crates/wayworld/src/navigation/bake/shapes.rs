@@ -1,4 +1,4 @@
-//! A mesh's faces as one body meets them, sorted by patch so that those near a column are found fast.
+//! A mesh's faces, classified for one body and indexed by patch for fast look-up near a column.
 
 use std::cell::OnceCell;
 
@@ -9,7 +9,8 @@ use crate::base::space::hash::FastSet;
 use crate::base::space::rounding::floor_in_range;
 use crate::level::terrain::{Face, PATCH_SIDE, Triangle};
 
-/// A wall that lies exactly between two columns is looked for in both. In cells.
+/// The padding of a column's bounds, in cells, so that a wall exactly between two columns is found
+/// in both.
 pub(super) const OVERLAP: f64 = 0.004;
 const LINES: usize = PATCH_SIDE as usize;
 
@@ -51,8 +52,8 @@ impl Bounds {
         Self { min, max }
     }
 
-    /// The first and last column of a patch that it reaches, and then the same of its rows. What
-    /// lies beyond the patch counts as on its border.
+    /// The range that the box covers in a patch, as
+    /// `[first column, last column, first row, last row]`, clamped to the patch.
     #[inline]
     fn lines_in(&self, patch: Column) -> [usize; 4] {
         let line = |v: f64, first: i32| {
@@ -68,7 +69,8 @@ impl Bounds {
         meet(1) & meet(0) & meet(2)
     }
 
-    /// A quick test of a segment that never misses.
+    /// A conservative overlap test for a segment: it may give false positives, but no false
+    /// negatives.
     #[inline]
     pub(super) fn may_meet(&self, &[from, to]: &[Point; 2]) -> bool {
         let meet = |i: usize| {
@@ -84,12 +86,12 @@ impl Bounds {
     }
 }
 
-/// Things that lie in one patch, which are searched 64 at a time.
+/// A spatial index of the items in one patch, which tests 64 at a time with bit masks.
 pub(super) struct Listed<T> {
     patch: Column,
     items: Vec<T>,
-    /// For each 64 items and each line, a bit for those that start at or before that column, that
-    /// end at or after it, and then the same for that row.
+    /// Four tables of masks for each group of 64 items: the items that start at or before each
+    /// column, those that end at or after it, and then the same two for rows.
     reach: Vec<[[u64; LINES]; 4]>,
 }
 
@@ -112,7 +114,8 @@ impl<T> Listed<T> {
         Self { patch, items, reach }
     }
 
-    /// Calls `found` with all that reach into a box, seen from above, and a few more.
+    /// Calls `found` with every item that overlaps a box as seen from above, and possibly a few
+    /// more.
     #[inline]
     pub(super) fn each_near<'a>(&'a self, bounds: &Bounds, mut found: impl FnMut(&'a T)) {
         let [west, east, north, south] = bounds.lines_in(self.patch);
@@ -128,7 +131,7 @@ impl<T> Listed<T> {
 
 pub(super) struct PatchShapes {
     pub shapes: Listed<Shape>,
-    /// The edges of floors that no other floor of the patch has too. Each runs anticlockwise.
+    /// The edges that no two floor triangles of the patch share. Each runs anticlockwise.
     pub open_edges: Listed<[Point; 2]>,
 }
 
@@ -136,7 +139,7 @@ pub(super) struct Shapes<'a> {
     solids: &'a Solids,
     pub layout: &'a Layout,
     fit: Fit,
-    /// For each patch of the solids. Only those that a rim needs are made.
+    /// An entry for each patch of `solids`, built on first use.
     patches: Vec<OnceCell<PatchShapes>>,
 }
 
@@ -146,7 +149,7 @@ impl<'a> Shapes<'a> {
         Self { solids, layout, fit, patches }
     }
 
-    /// Those of the patch that holds a column.
+    /// The shapes of the patch that holds a column.
     #[inline]
     pub(super) fn around(&self, column: Column) -> Option<&PatchShapes> {
         let cell = &self.patches[self.solids.patches.index(patch_of(column))?];

@@ -13,7 +13,7 @@ use crate::level::terrain::{Faces, draw_faces};
 pub(super) enum Kept {
     Water,
     AllButWater,
-    /// It comes out as walls without faces, whether or not it is solid.
+    /// Climbable materials, solid or not. They are returned as wall spans, without faces.
     Climbable,
 }
 

@@ -21,12 +21,13 @@ use crate::level::terrain::{Terrain, TerrainKind, column_index, draw_faces};
 /// The slope of a top that nobody stands on.
 pub(super) const UNWALKABLE: u8 = u8::MAX;
 const PATCH_COLUMNS: usize = (PATCH_SIDE * PATCH_SIDE) as usize;
-/// The level's patches that are kept, since neighbouring patches of the grid overlap the same ones.
+/// How many of the level's patches to cache, since neighbouring patches of the base grid overlap
+/// the same ones.
 const CACHED_PATCHES: usize = 8;
 /// A mesh's patches are slow to read, so enough are kept for the next row of a region too.
 const CACHED_MESH_PATCHES: usize = 64;
 
-/// The work of reading a level, for each solid and each face that comes of it.
+/// The work charged for each solid and each face that is read from a level.
 const SOLID_WORK: usize = 2;
 const FACE_WORK: usize = 16;
 
@@ -47,11 +48,13 @@ pub(super) struct Solids {
     starts: Vec<u32>,
     /// In each column from the bottom up.
     solids: Vec<Solid>,
-    /// For each patch, if some body needs them. Their corners are in the level's units.
+    /// The mesh faces of each patch, kept only if some body has a radius or jumps gaps. Their
+    /// corners are in the level's units.
     faces: Arc<Vec<Faces>>,
     /// Empty unless the grid's columns are the level's own. On any other grid a panel is a solid.
     pub panels: Panels,
-    /// Empty on any other grid too, where a stair fills the columns that its quarters touch.
+    /// Like `panels`, empty unless the grid's columns are the level's own. On any other grid a
+    /// stair fills the columns that its quarters touch.
     pub stairs: Stairs,
 }
 
@@ -110,8 +113,8 @@ impl Solids {
         Ok(all)
     }
 
-    /// A copy to which `add` has added each solid of `other`, which is of the same window. It is
-    /// given all solids so far, and where those of the column start.
+    /// Merges `other`, which covers the same window, into a copy of these solids. `add` gets the
+    /// output so far, the index at which the current column starts, and one solid of `other`.
     pub(super) fn joined_with(
         &self,
         other: &Self,
@@ -219,8 +222,8 @@ fn add_panels(
     }
 }
 
-/// Joins a solid with all that it touches. Of two equal tops the steeper stays, and otherwise that
-/// of the later kind.
+/// Adds a solid to the column that starts at `start`, merging it with every solid that it touches.
+/// Between tops of equal height the steeper wins, and then the greater terrain kind.
 #[inline]
 pub(super) fn add_solid(solids: &mut Vec<Solid>, start: usize, mut solid: Solid) {
     let first = start + solids[start..].iter().take_while(|s| s.top < solid.bottom).count();
@@ -243,8 +246,8 @@ pub(super) fn add_solid(solids: &mut Vec<Solid>, start: usize, mut solid: Solid)
 /// Reads a level on a grid whose columns are not its voxels.
 #[derive(Default)]
 struct Regridder {
-    /// For each column of the last patch, the solids of the voxels that it touches. It is empty
-    /// where the patch's own spans, which come from faces, hold instead.
+    /// For each column of the last patch read, the solids of the voxels that it touches. An entry
+    /// is empty where the column was rasterized from faces instead.
     columns: Vec<Vec<Solid>>,
     cache: VecDeque<(PatchKey, Patch)>,
     has_stairs: bool,

@@ -1,15 +1,16 @@
 //! The floors in water of a body that wades or swims.
 //!
-//! To any other body, water is a solid whose top its profile keeps off. This one stands on the bed
-//! where that is at most its wading depth down. In deeper water it floats at that same depth, so the
-//! floor has no step where it begins to swim. On a tile map every floor stays at the surface.
+//! To any other body, water is a solid whose top its profile keeps off. A body that enters water
+//! stands on the bed where that is at most its wading depth down. In deeper water it floats at that
+//! same depth, so the floor has no step where it begins to swim. On a tile map every floor stays at
+//! the surface.
 
 use super::solids::{Solid, Solids, UNWALKABLE, add_solid};
 use super::{Fit, Layout};
 use crate::Result;
 use crate::level::terrain::MemoryGuard;
 
-/// The solids that a body meets, given the level's water and all else.
+/// The solids that a body meets, given the level's water and its dry solids.
 pub(super) fn immerse(
     [water, dry]: [&Solids; 2],
     layout: &Layout,

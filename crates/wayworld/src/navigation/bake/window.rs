@@ -27,8 +27,8 @@ impl Window {
         self.volume().union(other.volume()).into()
     }
 
-    /// Cuts it between chunks into parts of at most `width` by `depth`, which are multiples of a
-    /// chunk's side.
+    /// Splits the window along chunk borders into parts of at most `width` by `depth` columns. Both
+    /// must be multiples of a chunk's side.
     pub(crate) fn tiles(self, width: i32, depth: i32) -> Vec<Self> {
         let starts = |min: i32, max, step: i32| (min & -CHUNK_SIDE..=max).step_by(step as usize);
         let row = |z| {

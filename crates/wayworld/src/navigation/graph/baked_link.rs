@@ -16,7 +16,7 @@ pub(crate) struct BakedLink {
     pub offset: [i32; 3],
     /// For a ladder, from this end to the column that the body climbs in, as `[x, z]`.
     pub shaft: Option<[i32; 2]>,
-    /// Whether it can be taken from this end, and whether to it.
+    /// Whether the link can be taken from this end, and whether it can be taken to this end.
     pub leaves: bool,
     pub arrives: bool,
 }
@@ -34,7 +34,7 @@ impl BakedLink {
         LinkCourse { ends, shaft: self.shaft.map(|[x, z]| Column::new(here.x + x, here.z + z)) }
     }
 
-    /// Its stored form.
+    /// The link as the numbers that pack files and packed stacks store.
     pub(crate) fn to_numbers(self) -> [i32; 8] {
         let flags = i32::from(self.leaves)
             | i32::from(self.arrives) << 1

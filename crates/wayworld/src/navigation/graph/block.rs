@@ -68,7 +68,7 @@ impl Block {
         Self { place, point, far_place: None, far_point: Unsnapped::default(), exits, entries }
     }
 
-    /// The same block on places.
+    /// The same block, with its points snapped to places.
     pub(crate) fn snapped(self, snap: impl Fn(Bounds) -> Result<Volume>) -> Result<Self> {
         let points = [self.point, self.far_point].map(|it| it.or(self.place).point());
         let volume = match points {
@@ -109,7 +109,8 @@ impl Block {
         if self.entries == 0 { Self::exit(place, direction) } else { Self::edge(place, direction) }
     }
 
-    /// The clearance from it of a body on a node. A one-way block and a corner take no room.
+    /// The clearance from this block of a body on `node`. One-way and diagonal blocks take up no
+    /// space, so they give `Clearance::OPEN`.
     pub(super) fn clearance(self, body: &BodyShape, lattice: Lattice, node: Place) -> Clearance {
         match self.direction() {
             _ if self.is_box() => body.clearance_from_box(node, self.volume()),
@@ -133,12 +134,12 @@ struct Placed {
 #[derive(Debug, Default)]
 pub(crate) struct BlockBook {
     pub blocks: Arena<Block>,
-    /// By the `[x, z]` of the chunk.
+    /// The blocks in each column of chunks, by its `[x, z]`.
     placed: FastMap<[i32; 2], Vec<Placed>>,
 }
 
 impl BlockBook {
-    /// `blocks` must be empty. It decides which handles are given out.
+    /// `blocks` must be an empty arena. Its state decides which handles are given out.
     pub(crate) fn new(blocks: Arena<Block>) -> Self {
         Self { blocks, placed: FastMap::default() }
     }

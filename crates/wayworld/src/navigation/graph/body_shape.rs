@@ -1,4 +1,4 @@
-//! The room that a body takes, as far as doors, blocks and obstacles are concerned.
+//! The space that a body occupies, for tests against doors, blocks and obstacles.
 
 use super::room::SampleGrid;
 use crate::base::space::{Column, Direction, Grid, Lattice, Place, Volume};
@@ -16,7 +16,7 @@ pub(crate) const RISE_PER_GAP: f64 = 0.25;
 pub(super) struct Clearance(i16);
 
 impl Clearance {
-    /// Of a node that nothing closes.
+    /// The clearance of a node that nothing closes.
     pub(super) const OPEN: Self = Self(i16::MAX);
 
     pub(super) fn of_cells(distance: f64) -> Self {
@@ -25,7 +25,7 @@ impl Clearance {
         Self((halves as i16).saturating_sub(i16::from(f64::from(halves as i16) > halves)))
     }
 
-    /// Whether a node with this clearance can be entered from one with another.
+    /// Whether a node with this clearance can be entered from a node with clearance `from`.
     #[inline]
     pub(super) fn admits(self, from: Self) -> bool {
         self.0 > from.0.min(Self::OPEN.0 - 1)
@@ -41,11 +41,12 @@ pub(crate) struct BodyShape {
     /// In height steps, as is `height`.
     climb: f64,
     pub(super) height: f64,
-    /// The most columns between a node and a cell that the body overlaps. 0 up to half a cell.
+    /// The most columns between a node and a cell that the body overlaps. It is 0 for a radius of
+    /// up to half a cell.
     pub(super) reach: i32,
     /// The most columns and height steps between the ends of its jumps and ladders, if it has any.
     pub(super) link_reach: Option<[i32; 2]>,
-    /// Says where it stands on a node.
+    /// Gives the point at which the body stands on a node.
     pub(super) samples: SampleGrid,
     /// For a node on an even and on an odd row, its clearance from each cell within `reach`.
     stencils: [Vec<Clearance>; 2],
@@ -77,13 +78,13 @@ impl BodyShape {
         Self { grid: *grid, radius, climb, height, reach, link_reach, samples, stencils }
     }
 
-    /// Whether it overlaps other cells than the one that it stands on.
+    /// Whether the body overlaps cells other than the one that it stands on.
     pub(super) fn is_wide(&self) -> bool {
         self.reach > 0
     }
 
-    /// The lowest and the highest point over its floor at which something is in its way. What is
-    /// exactly as high as it climbs counts, unless that is level with the floor.
+    /// The range of heights above the floor in which an object obstructs the body. An object
+    /// exactly as high as the body's climb does, unless it is level with the floor.
     pub(super) fn heights_in_the_way(&self) -> [f64; 2] {
         [(self.climb - SLIVER).max(SLIVER), self.height - SLIVER]
     }
@@ -107,7 +108,8 @@ impl BodyShape {
         (gap * RISE_PER_GAP * self.grid.cell / self.grid.height_step + SLIVER).round() as i32
     }
 
-    /// Tests of the body at floors that are this far apart miss nothing between them.
+    /// The vertical stride, in height steps, at which to test a rising body so that nothing is
+    /// missed between tests.
     pub(super) fn rung_steps(&self) -> usize {
         ((self.height - self.climb) as usize).max(1)
     }
@@ -121,7 +123,8 @@ impl BodyShape {
         self.stencils[(node.z & 1) as usize][(z * (2 * self.reach + 1) + x) as usize]
     }
 
-    /// The same from the nearest place of a box. All nodes inside it have one clearance.
+    /// The body's clearance on a node from the nearest place of a box. All nodes inside the box
+    /// have the same clearance.
     pub(super) fn clearance_from_box(&self, node: Place, volume: Volume) -> Clearance {
         if volume.contains(node) {
             return Clearance(-1);
@@ -131,7 +134,8 @@ impl BodyShape {
         clearances.min().unwrap_or(Clearance::OPEN)
     }
 
-    /// The same from one side of a cell. A body of up to half a cell never touches that.
+    /// The body's clearance on a node from one side of a cell. A body with a radius of up to half a
+    /// cell never touches a side.
     pub(super) fn clearance_from_side(
         &self,
         lattice: Lattice,
@@ -167,7 +171,8 @@ impl BodyShape {
             && door.contains(feet.column().at(min.y))
     }
 
-    /// The most that a floor beside the body's own can differ from it and be of the same storey.
+    /// How many height steps a neighbouring floor can differ from the body's own and still count as
+    /// the same storey.
     fn storey_steps(&self) -> i32 {
         if self.is_wide() { (self.height - SLIVER) as i32 } else { 0 }
     }

@@ -82,7 +82,8 @@ pub enum DoorState {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Door {
     pub(crate) volumes: Vec<Volume>,
-    /// What was given in world units. A world turns it into volumes as it takes the door.
+    /// The parts that were given in world units. A world converts them to volumes when the door is
+    /// added.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) bounds: Vec<Bounds>,
     state: DoorState,
@@ -192,8 +193,8 @@ pub(crate) struct DoorCell {
     door: Door,
     /// Shared with its margin.
     state: Arc<AtomicU8>,
-    /// Stands for the nodes from which a wide body overlaps the door. It refuses whom the door
-    /// refuses, but has no direction and costs nothing to force.
+    /// A stand-in door for the nodes from which a wide body overlaps this one. It refuses the same
+    /// walkers, but is never one-way and costs nothing to force. `None` in a margin itself.
     pub(super) margin: Option<Arc<DoorCell>>,
 }
 
@@ -212,7 +213,7 @@ impl DoorCell {
         STATES[usize::from(self.state.load(Ordering::Acquire))]
     }
 
-    /// Returns whether that was a change.
+    /// Sets the state, and returns whether it changed.
     pub(crate) fn set_state(&self, state: DoorState) -> bool {
         self.state.swap(state as u8, Ordering::AcqRel) != state as u8
     }

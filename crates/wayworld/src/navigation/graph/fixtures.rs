@@ -42,7 +42,7 @@ impl LinkEnd {
         self.link.is_two_way() || self.link.to() == self.here
     }
 
-    /// `None` for a link that was added, which may go any way.
+    /// The course of a baked jump or ladder. `None` for an added link, whose path is unknown.
     pub(crate) fn course(&self) -> Option<LinkCourse> {
         let course = LinkCourse { ends: [self.here, self.there], shaft: self.link.shaft() };
         (self.id.is_baked_ladder() || self.id.is_baked_jump()).then_some(course)
@@ -58,7 +58,7 @@ impl LinkEnd {
 #[derive(Clone, Debug, Default)]
 struct ChunkFixtures {
     doors: Vec<Arc<DoorCell>>,
-    /// For each door, a box round it and its margins, which rules most out without reading them.
+    /// For each door, a box around it and its margins, to reject most doors without reading them.
     door_bounds: Vec<Volume>,
     links: Vec<LinkEnd>,
     paints: Vec<(PaintId, Paint)>,
@@ -71,7 +71,7 @@ pub(crate) struct Fixtures {
     pub doors: Arena<Arc<DoorCell>>,
     pub links: Arena<Link>,
     pub paints: Arena<Paint>,
-    /// By the body's index.
+    /// The shape of each body, by its index.
     pub bodies: Arc<[BodyShape]>,
     /// By the `[x, z]` of the chunk. A door is listed wherever a body can overlap it.
     by_chunk: FastMap<[i32; 2], Arc<ChunkFixtures>>,

@@ -18,7 +18,7 @@ pub(crate) struct FlagSnapshot {
 }
 
 impl FlagSnapshot {
-    /// Copies the present flags of some stacks.
+    /// Copies the current flags of some stacks.
     pub(crate) fn update(&mut self, graph: &BodyGraph, stacks: impl Iterator<Item = StackIndex>) {
         for index in stacks {
             let stack = graph.stacks.get_open(index);

@@ -3,8 +3,8 @@
 //! Flags are always computed afresh from those records, never adjusted. So overlapping blocks
 //! don't undo each other, and it doesn't matter in which order changes or loads come.
 //!
-//! It goes a tile at a time. Each record near the tile is first drawn into a dense *window* of
-//! nodes, and a node's flags then follow from its own entry there and its neighbours'.
+//! The writer works one tile at a time. Each record near the tile is first rasterized into a dense
+//! *window* of nodes, and a node's flags then follow from its own entry there and its neighbours'.
 //!
 //! Writing is safe beside searches and other writers. Only blocks can change meanwhile, and they
 //! are locked for the whole of a tile, so two writers at once store the same flags.
@@ -24,7 +24,7 @@ const TILE_COLUMNS: i32 = 32;
 pub(crate) struct FlagWriter<'a> {
     pub fixtures: &'a Fixtures,
     pub shared: &'a SharedState,
-    /// Those of the region that is written to.
+    /// The obstacle mask of the region whose flags are being written.
     pub obstacles: &'a ObstacleMask,
 }
 
@@ -48,7 +48,8 @@ impl FlagWriter<'_> {
         }
     }
 
-    /// For each stack, a box around those of its obstacles that bear on the stacks that hold `volume`.
+    /// For each stack, a box around the nodes that obstacles close, limited to those that can
+    /// affect the stacks that hold `volume`.
     pub(crate) fn under_obstacles(self, region: &Region, volume: Volume) -> Vec<Volume> {
         let near = volume.whole_chunks().grown(FLAG_MARGIN, i32::MAX);
         Vec::from_iter(StackIndex::touching(region.key, near).filter_map(|stack| {
@@ -57,7 +58,7 @@ impl FlagWriter<'_> {
         }))
     }
 
-    /// `graph` is that of the body with this index.
+    /// Rasterizes obstacles, blocks, doors and links into `window`. `graph` must belong to `body`.
     fn draw_records(self, window: &mut Window, blocks: &BlockBook, body: usize, graph: &BodyGraph) {
         let (area, shape) = (window.area, &self.fixtures.bodies[body]);
         for stack in StackIndex::touching(graph.key, area) {
@@ -83,7 +84,7 @@ impl FlagWriter<'_> {
 
     fn write_flags(self, window: &Window, graph: &BodyGraph, tile: Volume) {
         let lattice = graph.grid.lattice;
-        // From a node of an even and of an odd row, how far on in the window each neighbour is.
+        // The window index offset to each neighbour, for a node on an even row and on an odd one.
         let mut offsets = [[0; MAX_DIRECTIONS]; 2];
         for (row, direction) in lattice.directions().flat_map(|it| [(0, it), (1, it)]) {
             let [x, z] = lattice.offset(row, direction);

@@ -43,13 +43,13 @@ impl NodeFlags {
         self.0 & (HAS_LINK | HAS_BAKED_LINK) != 0
     }
 
-    /// The flags that blocks, doors, obstacles and added links have set.
+    /// Only the flags that can change: those set by blocks, doors, obstacles and added links.
     #[inline]
     pub(super) fn of_records(self) -> Self {
         Self(self.0 & !HAS_BAKED_LINK)
     }
 
-    /// Whether a block or an obstacle closes the node to those who come from outside.
+    /// Whether a block or an obstacle stops characters from entering the node from outside.
     #[inline]
     pub(crate) fn is_sealed(self) -> bool {
         self.0 & SEALED != 0
@@ -73,7 +73,7 @@ impl NodeState {
         (self.0.load(Ordering::Acquire) & COUNT) as u16
     }
 
-    /// Whether it is as its stack was made: with no occupants, and no flags of records.
+    /// Whether the node has no occupants, and no flags other than `HAS_BAKED_LINK`.
     pub(super) fn is_clear(&self) -> bool {
         self.0.load(Ordering::Acquire) & !HAS_BAKED_LINK == 0
     }

@@ -40,7 +40,7 @@ pub struct Link {
     pub(crate) from: Place,
     pub(crate) to: Place,
     cost: f64,
-    /// Never set in a world's copy, which has the cost that its length came to.
+    /// Whether `cost` is yet to be derived from the length. Never set in a world's copy.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     costs_by_length: bool,
     two_way: bool,
@@ -100,7 +100,7 @@ impl Link {
         !(self.from_point.is_none() && self.to_point.is_none())
     }
 
-    /// The same link between places.
+    /// The same link, with its points snapped to places.
     pub(crate) fn snapped(self, snap: impl Fn(Location) -> Result<Place>) -> Result<Self> {
         let (from, to) = (snap(self.from_point.or(self.from))?, snap(self.to_point.or(self.to))?);
         Ok(Self {
@@ -112,8 +112,9 @@ impl Link {
         })
     }
 
-    /// The same link with a cost, given its length in cells. By default no link but a teleport is
-    /// cheaper than a walk as long, so agents keep to the floor where that is as short.
+    /// The same link with its default cost filled in, given its length in cells. By default only a
+    /// teleport is cheaper than a walk of equal length, so agents prefer the floor when it is no
+    /// longer.
     pub(crate) fn costed(self, length: f64) -> Self {
         match self.kind {
             _ if !self.costs_by_length => self,
@@ -172,7 +173,8 @@ impl Link {
         self.two_way
     }
 
-    /// How many cells an agent walks in the time that its kind takes, given its length in cells.
+    /// The default time to cross the link, as the cells that an agent would walk in that time.
+    /// `length` is in cells.
     pub(crate) fn walked_cells(&self, length: f64) -> f64 {
         match self.kind {
             LinkKind::Ladder => length / CLIMB_SPEED_FACTOR,

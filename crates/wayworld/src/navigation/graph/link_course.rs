@@ -14,13 +14,13 @@ pub(crate) struct LinkCourse {
 }
 
 impl LinkCourse {
-    /// Holds its columns, at every height.
+    /// A box around the course's columns, at every height.
     pub(super) fn columns(self) -> Volume {
         let ends = Volume::new(self.ends[0], self.ends[1]);
         self.shaft.map_or(ends, |shaft| ends.union(shaft.at(0).into())).grown(1, i32::MAX)
     }
 
-    /// Where the body's feet are, but for the ends. Some places come twice.
+    /// The places that the body's feet pass, excluding the two ends. Some may be repeated.
     pub(super) fn places(self, body: &BodyShape) -> impl Iterator<Item = Place> {
         let ([one, other], lattice, stride) = (self.ends, body.grid.lattice, body.rung_steps());
         let (low, high) = if one.y <= other.y { (one, other) } else { (other, one) };
@@ -39,7 +39,7 @@ impl LinkCourse {
     }
 }
 
-/// The other columns that a line between two touches.
+/// The columns that a line from `from` to `to` touches, excluding both ends.
 fn between(lattice: Lattice, from: Column, to: Column) -> impl Iterator<Item = Column> {
     let line = move |leans_left| {
         Line::new(lattice, from, to, leans_left).scan(from, move |column, direction| {

@@ -18,7 +18,7 @@
 //! shorter way that has just opened.
 //!
 //! Searches never wait for a change. Each node has 32 atomic bits, which hold its blocked exits,
-//! three flags and a count of its occupants.
+//! four flags and a count of its occupants.
 
 mod baked_link;
 mod block;

@@ -12,7 +12,7 @@ use crate::base::setters::{getters, setters};
 use crate::base::space::{Grid, Transform, Volume};
 use crate::{Error, Result};
 
-/// A cylinder is taken as the prism around it with this many sides, which is under 1% wider.
+/// A cylinder is approximated by the enclosing prism with this many sides, which is under 1% wider.
 pub(super) const CYLINDER_SIDES: u32 = 24;
 const MAX_CONVEX_POINTS: usize = 256;
 const MAX_TRIANGLES: usize = 1 << 16;
@@ -125,7 +125,7 @@ impl Obstacle {
         Self { shape, transform, is_walkable: false, is_climbable: false }
     }
 
-    /// Checks it, and gives the box of places that it lies in.
+    /// Validates the obstacle, and returns its bounding box in places.
     pub(crate) fn validate(&self, grid: &Grid) -> Result<Volume> {
         let check = || {
             self.shape.validate().and(self.transform.validate())?;

@@ -45,7 +45,7 @@ impl ClosedNode {
         StackIndex((self.key >> 48) as u16)
     }
 
-    /// Whether it closes a node itself, to this body.
+    /// Whether this entry closes a node to `body`, rather than one of the node's links.
     pub(super) fn closes_node_of(&self, body: usize) -> bool {
         usize::from((self.key >> 40) as u8) == body && self.link == 0
     }
@@ -57,7 +57,7 @@ impl ClosedNode {
     }
 }
 
-/// Closed nodes on their way into a mask.
+/// Closed nodes that have been rasterized but not yet added to a mask.
 #[derive(Default)]
 pub(crate) struct ClosedNodes(Vec<ClosedNode>);
 
@@ -141,8 +141,8 @@ impl ObstacleMask {
         }
     }
 
-    /// In the stacks that touch `volumes`, puts `fresh` in the place of one owner's entries, or of
-    /// all. Returns a box around what has changed in each stack.
+    /// In the stacks that touch `volumes`, replaces the entries of `owner` with `fresh`, or all
+    /// entries if `owner` is `None`. Returns a box around the changes in each stack.
     pub(crate) fn replace(
         &mut self,
         key: RegionKey,

@@ -17,7 +17,7 @@ use super::stack::{CELLS, Sheets, Slot, Stack, StairTop};
 use crate::level::terrain::TerrainKind;
 
 const ROW: usize = 16;
-/// How many earlier pieces of wall are guessed from.
+/// How many of the preceding wall pieces are used to predict the next one.
 const WALLS_GUESSED_FROM: usize = 8;
 const PEEKED_BITS: u32 = 57;
 const ROOM_BITS: u32 = Room::ALL.0.count_ones();
@@ -189,7 +189,7 @@ fn guess(earlier: &[Wall], start: Option<[i32; 2]>, choice: u32) -> Option<[i32;
     Some(if choice.is_multiple_of(2) { start.map_or(to, alongside) } else { from })
 }
 
-/// The height that the cells before it suggest for a cell.
+/// Predicts a cell's height from the cells before it.
 #[inline]
 fn predicted(heights: &[i32; CELLS], cell: usize) -> i32 {
     match (cell % ROW, cell / ROW) {

@@ -1,4 +1,4 @@
-//! A value for each stack of a region that is made when it is first asked for, by any thread.
+//! A lazily initialized value for each stack of a region. Any thread may initialize one.
 
 use std::sync::OnceLock;
 

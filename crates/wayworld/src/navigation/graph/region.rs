@@ -37,8 +37,8 @@ impl Region {
         Volume::of_region(&self.bodies[0].grid, self.key).grown(APRON, i32::MAX)
     }
 
-    /// Checks that the stacks of these volumes, which have just been baked from a pack's voxels,
-    /// fit the stacks around them, which come from its nodes. Call it after the last of them: until
+    /// Checks that stacks freshly baked from a pack's voxels connect to the stacks around them,
+    /// which were loaded from the pack's nodes. Call it only after all of `baked` is done: until
     /// then an exit may lead to a floor that is yet to be baked.
     pub(crate) fn validate_seams(&self, baked: &[Volume]) -> Result<()> {
         let check =
@@ -51,8 +51,9 @@ impl Region {
 
 /// The nodes and exits of one body in one region.
 ///
-/// Reading a stack leaves it [open](StackStore). To read many once, read them from a clone: it is
-/// cheap, has the flags that there are as it is made, and takes what it opens with it.
+/// Reading a stack leaves it [open](StackStore). For a one-off scan of many stacks, read from a
+/// clone. Cloning is cheap and keeps the current flags, and the stacks that the clone opens are
+/// freed with it.
 #[derive(Clone, Debug)]
 pub(crate) struct BodyGraph {
     pub key: RegionKey,

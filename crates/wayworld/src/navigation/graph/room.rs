@@ -7,10 +7,10 @@
 use crate::base::space::rounding::round;
 use crate::base::space::{CHUNK_SIDE, Column, Lattice};
 
-/// The samples that can belong to a cell are within this many rows and columns around its centre.
+/// The side of the square of samples, centred on a cell, that holds all of the cell's samples.
 const SIDE: i64 = 5;
 const FIRST_COLUMN: u32 = 0b00001_00001_00001_00001_00001;
-/// The bits from one row of a spread room to the next, which leaves space to shift it sideways.
+/// The row stride in bits when a room is spread into a `u128`. The padding lets it shift sideways.
 const SPREAD_STRIDE: i64 = 16;
 const WALL_UNITS_PER_CELL: f64 = 256.0;
 
@@ -31,7 +31,7 @@ impl Room {
     /// The body fits anywhere in the cell.
     pub(crate) const ALL: Self = Self((1 << (SIDE * SIDE)) - 1);
 
-    /// The largest part whose samples are joined side by side. Of equal parts, the first.
+    /// The largest 4-connected group of samples. Ties go to the first.
     pub(crate) fn largest_part(self) -> Self {
         let (mut rest, mut best) = (self.0, 0_u32);
         while rest.count_ones() > best.count_ones() {
@@ -42,7 +42,7 @@ impl Room {
         Self(best)
     }
 
-    /// The samples that are joined side by side to the one that has this bit.
+    /// The samples that are 4-connected to the sample with this bit.
     #[inline]
     pub(crate) fn part_with(self, bit: u32) -> Self {
         let (mut part, mut before) = (bit, 0);
@@ -90,7 +90,8 @@ impl PlacedRoom {
         bits.map(move |bit| [self.first[0] + bit % SIDE, self.first[1] + bit / SIDE])
     }
 
-    /// Whether one of its samples is beside one of the room of a neighbouring cell.
+    /// Whether any of its samples is adjacent to a sample of `other`, the room of a neighbouring
+    /// cell.
     #[inline]
     fn touches(self, other: Self) -> bool {
         let spread = |Room(bits): Room| {
@@ -174,8 +175,8 @@ impl SampleGrid {
         points.min_by(|a, b| gap(a).total_cmp(&gap(b))).unwrap_or(point)
     }
 
-    /// The point itself if the body fits at the sample nearest to it, or else the nearest that it
-    /// fits at.
+    /// Returns `point` if the body fits at the nearest sample, or else the nearest sample at which
+    /// it fits.
     pub(crate) fn fit(&self, column: Column, room: Room, point: [f64; 2]) -> [f64; 2] {
         let fits = self.placed(column, room).has(self.nearest(point));
         if fits { point } else { self.nearest_in(column, room, point) }
@@ -189,7 +190,7 @@ impl SampleGrid {
     }
 }
 
-/// A short piece of wall, kept so that a snap can stay on its own side.
+/// A short piece of wall, stored so that snapping a point to a node doesn't cross the wall.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Wall {
     /// The height of the floor beside it.

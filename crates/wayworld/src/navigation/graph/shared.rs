@@ -10,9 +10,9 @@ use crate::base::parallel::lock;
 use crate::base::queue::push_bounded;
 use crate::base::space::Mark;
 
-/// Changes remembered for telling whether a stored route is affected.
+/// How many changes are logged for checking whether a stored route is affected.
 const MAX_RECENT: usize = 256;
-/// Changes remembered for a crowd, which looks once a tick.
+/// How many changes are logged for a crowd, which reads the log once a tick, and for polygons.
 const MAX_LASTING: usize = 4096;
 
 /// What has changed, and so what has to be built again.
@@ -22,7 +22,7 @@ pub(crate) enum DirtyKind {
     Costs,
     /// Blocks, doors or obstacles: node flags, and the search tables.
     Barriers,
-    /// Links: those, and the landmarks.
+    /// Links: node flags, the search tables and the landmarks.
     Links,
     /// Voxels: the nodes themselves, and all that follows from them.
     Voxels,
@@ -52,10 +52,12 @@ struct ChangeLog {
     dirty: Vec<Dirty>,
     /// Where the latest changes were, oldest first. The last has the current stamp.
     recent: VecDeque<Volume>,
-    /// The same without those caused by loading and unloading, whose timing differs between runs.
+    /// Like `recent`, but without the changes caused by loading and unloading, whose timing differs
+    /// between runs.
     lasting: VecDeque<Volume>,
     lasting_count: u64,
-    /// The latest that were marked dirty, for polygons. Commits don't empty it.
+    /// The latest entries added to `dirty`, kept for the polygon cache. Commits don't empty this
+    /// log.
     written: VecDeque<Dirty>,
     is_streaming: bool,
 }
@@ -115,8 +117,8 @@ impl SharedState {
         self.writes.load(Ordering::Acquire)
     }
 
-    /// The changes after an earlier count of [`writes`](Self::writes), which it moves up to now.
-    /// Those that have been forgotten are given as one of everything.
+    /// The changes since `since`, an earlier value of [`writes`](Self::writes), which is then
+    /// advanced to now. If the log doesn't go back that far, one change covers the whole world.
     pub(crate) fn writes_since(&self, since: &mut u64) -> Vec<Dirty> {
         let log = lock(&self.log);
         let count = self.writes() - std::mem::replace(since, self.writes());
@@ -151,7 +153,7 @@ impl SharedState {
         list_latest(&log.recent, count, volumes);
     }
 
-    /// The same without loading and unloading. `since` is an earlier count of
+    /// Like `list_changes`, but without loading and unloading. `since` is an earlier count of
     /// [`lasting_changes`](Self::lasting_changes).
     pub(crate) fn list_lasting_changes(&self, since: &mut u64, volumes: &mut Vec<Volume>) {
         let log = lock(&self.log);

@@ -42,9 +42,11 @@ pub(crate) struct Solid {
     edges: Edges,
     /// How far it reaches beyond its corners' hull, horizontally.
     rounding: f64,
-    /// Where a thin section lies exactly between two cells, it closes the one in this direction.
+    /// Breaks the tie when a thin section lies exactly between two cells: the cell in this
+    /// direction is closed.
     lean: [f64; 2],
-    /// A prop has no shape upwards. It closes the floors from its lowest corner to its highest.
+    /// Set for a prop, which has only a 2D outline. It closes the floors from its lowest corner to
+    /// its highest.
     is_footprint: bool,
     /// The bottom and the top of a prop, which count for a body that is off the ground.
     heights: [f64; 2],
@@ -62,7 +64,8 @@ impl Solid {
         }
     }
 
-    /// It leans to its back, so that a closed mesh takes no more cells than it fills.
+    /// One triangle of a mesh. Its `lean` points behind the face, so that a closed mesh closes no
+    /// more cells than it fills.
     pub(super) fn triangle(corners @ [a, b, c]: [[f64; 3]; 3]) -> Self {
         let [u, v] = [b, c].map(|end| [0, 1, 2].map(|axis| end[axis] - a[axis]));
         let [x, z] = [u[1] * v[2] - u[2] * v[1], u[0] * v[1] - u[1] * v[0]];
@@ -70,8 +73,8 @@ impl Solid {
         Self { lean: [-x / length, -z / length], ..Self::new(corners.into(), Edges::AllPairs) }
     }
 
-    /// All within `radius` of a line between two `[x, z]`, on a range of floors. `heights` has the
-    /// bottom and the top of the prop.
+    /// A prop's footprint: a 2D capsule of `radius` between two `[x, z]`, which closes a range of
+    /// `floors`. `heights` has the bottom and the top of the prop.
     pub(crate) fn footprint(
         ends: [[f64; 2]; 2],
         radius: f64,
@@ -137,7 +140,8 @@ impl Solid {
         });
     }
 
-    /// A box of the nodes in the columns of `within` that it may close, and the test for one.
+    /// A box around the nodes that the solid may close in the columns of `within`, and a function
+    /// that tests one node.
     pub(crate) fn closes(
         &self,
         grid: &Grid,
@@ -148,8 +152,8 @@ impl Solid {
         Some((near, move |place, room| clearance(place, room).is_some()))
     }
 
-    /// A box that holds both ends of each course that it is in the way on, and the test for one.
-    /// `None` for a body that neither jumps nor climbs.
+    /// A box around both ends of every jump and ladder that the solid obstructs, and a function
+    /// that tests one course. `None` for a body without baked links.
     pub(crate) fn obstructs(
         &self,
         grid: &Grid,
@@ -283,7 +287,7 @@ struct Section {
     /// The corners are measured from here, to keep their precision far from the world's origin.
     origin: [f64; 2],
     sides: Vec<Side>,
-    /// Across each side of a cell and of the polygon. Parallel sides share one.
+    /// The normals of the cell's sides and of the polygon's. Parallel sides share an axis.
     axes: Vec<Axis>,
     /// How far it is moved for the test against cells.
     nudge: [f64; 2],
@@ -326,7 +330,8 @@ impl Section {
         Some(Self { origin, sides, axes, nudge })
     }
 
-    /// The clearance of a node that it closes, from its cell's centre and where the body stands.
+    /// A node's clearance, or `None` if the section doesn't close it. `center` is the centre of the
+    /// node's cell, and `stand` is where the body stands.
     #[inline]
     fn clearance(
         &self,

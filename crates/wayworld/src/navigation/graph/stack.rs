@@ -18,7 +18,7 @@ use crate::level::terrain::TerrainKind;
 use crate::{Error, Result};
 
 pub(crate) const CELLS: usize = 256;
-/// Floors in one column of one region.
+/// The most floors in one column of one region.
 pub(crate) const MAX_FLOORS: usize = 250;
 
 /// The sheet that each of a node's exits leads to.
@@ -77,7 +77,7 @@ impl Slot {
         self.bits & Self::SHEETED != 0
     }
 
-    /// Whether it is at the lip or the foot of a ledge, where the body may pass but doesn't fit.
+    /// Whether the node is part of a chute, where the body may pass but has no room to stand.
     #[inline]
     pub(crate) fn is_passing(self) -> bool {
         self.bits & Self::PASSING != 0
@@ -106,7 +106,7 @@ pub(crate) struct StairTop {
 }
 
 impl StairTop {
-    /// Its stored form.
+    /// The numbers that pack files and packed stacks store.
     pub(crate) fn to_numbers(self) -> [i32; 3] {
         [self.cell.into(), self.floor, self.ways_down.into()]
     }
@@ -122,7 +122,7 @@ impl StairTop {
 pub(crate) struct Stack {
     /// Set before any node's flags are, so that until then searches need not read them.
     may_have_flags: AtomicBool,
-    /// For each slot.
+    /// The flags and occupant count of each slot.
     states: Box<[NodeState]>,
     pub slots: Arc<[Slot]>,
     /// Where each cell's lower floors start in `slots`, and one more for the end. Empty if no
@@ -130,9 +130,9 @@ pub(crate) struct Stack {
     lower: Box<[u16]>,
     /// Each slot's entry in `sheets`. Empty if no slot is sheeted.
     pub(super) sheet_rows: Box<[u16]>,
-    /// The distinct rows. Row 0 leads to top floors only.
+    /// The distinct rows of target sheets. Row 0 leads to top floors only.
     pub(super) sheets: Box<[Sheets]>,
-    /// For each slot, up to the last that is tight.
+    /// The room of each slot, up to the last tight one. Later slots have `Room::ALL`.
     pub(super) rooms: Box<[Room]>,
     /// Sorted. Only a body with a radius has any.
     pub walls: Box<[Wall]>,
@@ -144,8 +144,8 @@ pub(crate) struct Stack {
     pub stairs: Box<[StairTop]>,
     pub lowest_floor: i32,
     pub highest_floor: i32,
-    /// The exits of every node, if they are all alike: one level floor of one kind, with room anywhere.
-    /// Otherwise 0.
+    /// The exits that every node shares, if the stack is one flat floor of one kind with no tight
+    /// node. Otherwise 0.
     pub plain_exits: u16,
 }
 
@@ -231,7 +231,8 @@ impl Stack {
         row.map_or(0, |&row| self.sheets[usize::from(row)][direction.index()])
     }
 
-    /// Some exits of the node in a slot, given its place and the place that each leads to.
+    /// The `WalkMask` for some `exits` of the node in `slot`. `end_of` gives the place that each
+    /// exit leads to.
     pub(crate) fn walk_mask(
         &self,
         grid: &Grid,
@@ -295,8 +296,8 @@ impl Stack {
         (0..self.links.len()).filter(|&link| self.is_obstructed(link))
     }
 
-    /// Which of its node's links the one with this index is, counted from 1. Unlike the index, that
-    /// holds when other nodes are baked again.
+    /// A link's position among the links of its own node, counted from 1. Unlike its index, this
+    /// stays the same when other nodes are rebaked.
     pub(super) fn link_number(&self, link: usize) -> u16 {
         let node = |link: &BakedLink| (link.cell, link.floor);
         let earlier = self.links[..=link].iter().rev();

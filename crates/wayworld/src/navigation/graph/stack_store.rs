@@ -126,7 +126,7 @@ impl StackStore {
         &self.kinds
     }
 
-    /// The most stacks that have been opened since the last [`close`](Self::close).
+    /// An upper bound on the stacks opened since the last [`close`](Self::close).
     pub(crate) fn opened_count(&self) -> usize {
         self.packed.as_ref().map_or(STACKS, |packed| packed.opened_count.load(Ordering::Relaxed))
     }
@@ -166,8 +166,8 @@ impl StackStore {
         PackedStacks { entries, starts, bytes, opened: PerStack::default(), opened_count: 0.into() }
     }
 
-    /// Its memory. Without `with_cache`, that leaves out the stacks that are open only because
-    /// something has read them.
+    /// The store's size in bytes. Without `with_cache`, stacks that are open only because they were
+    /// read are left out.
     pub(crate) fn bytes(&self, with_cache: bool) -> usize {
         let open = StackIndex::all().filter_map(|index| self.get_open(index));
         let Some(packed) = &self.packed else {

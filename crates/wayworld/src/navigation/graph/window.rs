@@ -1,4 +1,5 @@
-//! A dense copy of some columns of a graph, with what the records say about each node.
+//! A dense copy of some columns of a graph, with the effect of blocks, doors, links and obstacles
+//! on each node.
 
 use super::body_shape::{BodyShape, Clearance};
 use super::{Block, BodyGraph, Volume};
@@ -14,9 +15,10 @@ pub(super) struct WindowNode {
     pub closed_exits: u16,
     /// A bit for each direction in which no step may arrive at it.
     pub closed_entries: u16,
-    /// From obstacles, and from blocked nodes and sides.
+    /// The clearance from obstacles, and from blocked nodes and sides.
     pub clearance: Clearance,
-    /// From blocked boxes. A step may keep it the same, so that nobody is shut in a box.
+    /// The clearance from blocked boxes. A step may keep it equal, so that nobody is trapped inside
+    /// a box.
     pub box_clearance: Clearance,
     pub is_in_door: bool,
     pub has_link: bool,

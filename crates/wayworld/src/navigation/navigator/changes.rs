@@ -1,6 +1,7 @@
 //! The navigator's calls for blocks, doors, links, painted costs, edits, obstacles and profiles.
 //!
-//! None is kept in a region: they hold for every body, and can be set while a region is away.
+//! None of these is stored in a region. They apply to every body, and can be set while a region is
+//! unloaded.
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
@@ -257,12 +258,12 @@ impl Navigator {
         Ok(())
     }
 
-    /// Has the next commit make those of these regions that don't exist.
+    /// Queues those of these regions that don't exist, for the next commit to create.
     pub(crate) fn make_regions(&mut self, keys: &[RegionKey]) {
         self.land.create_regions(keys);
     }
 
-    /// Whether this very snapshot was the last given to [`set_props`](Self::set_props).
+    /// Whether `source` is the same object that was last given to [`set_props`](Self::set_props).
     pub(crate) fn has_props(&self, source: &dyn PropSource) -> bool {
         let own = self.land.obstacles.shapes.props.as_deref();
         own.is_some_and(|own| std::ptr::addr_eq(own, source))
@@ -293,7 +294,8 @@ impl Navigator {
         LiveState::of(&self.land)
     }
 
-    /// Starts to note every change for [`take_journal`](Self::take_journal), and to keep the hash.
+    /// Starts recording every change for [`take_journal`](Self::take_journal), and keeping the hash
+    /// of changes up to date.
     pub(crate) fn start_journal(&mut self) {
         let mut journal = Journal::default();
         self.live_state().additions(&LiveState::default()).for_each(|it| journal.toggle(&it));
@@ -346,8 +348,8 @@ impl Navigator {
         self.restore_parts(parts)
     }
 
-    /// Replaces the other records of a navigator that has loaded nothing yet. They must list this
-    /// level's own doors and links.
+    /// Restores a save's doors, links, paints and blocks into a navigator that has loaded nothing
+    /// yet. `records` must list this level's own doors and links.
     pub(crate) fn restore_records(&mut self, records: &Records) -> Result<()> {
         let (Records { doors, links, paints, blocks, .. }, mark) = (records, self.mark);
         // Vacated arenas give each record its old handle, as long as they are added in order.

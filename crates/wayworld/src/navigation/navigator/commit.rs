@@ -12,8 +12,8 @@ use crate::{Error, ErrorKind, Result};
 /// The requests for regions, and the loads under way.
 pub(super) type Loads = Residency<LoadedRegion>;
 
-/// Repairs the land, lets `stream` install and evict regions, and repairs those that came.
-/// Every step is carried out whatever fails, and the first error is returned.
+/// Repairs the land, lets `stream` install and evict regions, and repairs the new regions. Every
+/// step runs even if an earlier one fails, and the first error is returned.
 pub(super) fn run(
     loads: &mut Loads,
     land: &mut Land,

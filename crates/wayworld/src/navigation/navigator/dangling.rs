@@ -14,8 +14,8 @@ use crate::stream::StreamEvent;
 
 #[derive(Default)]
 pub(super) struct DanglingLinks {
-    /// The ends that have been reported. They are kept while their region is away, so that each
-    /// is reported once however often the region comes back.
+    /// The ends that have been reported. They are kept while their region is unloaded, so that each
+    /// is reported once however often the region reloads.
     known: BTreeSet<(LinkId, Place)>,
     /// Where the next [`check`](Self::check) looks at the ends of links.
     pub to_check: Vec<Volume>,

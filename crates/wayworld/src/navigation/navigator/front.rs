@@ -432,7 +432,8 @@ impl Navigator {
         Ok(TripDriver { view, residency, outlines, reader, search, route })
     }
 
-    /// Checks the body too. Gives `None` for a region that does not exist.
+    /// The loaded region with this key, or `None` if no such region exists. Fails if the region is
+    /// not loaded, or `body` is out of range.
     fn resident(&self, body: BodyId, key: RegionKey) -> Result<Option<&Resident>> {
         if body.index() >= self.layout.fits.len() {
             return Err(Error::stale("that body is of another world"));
@@ -444,7 +445,7 @@ impl Navigator {
     }
 }
 
-/// What a `World` and a crowd need besides.
+/// Internal calls for a `World` and a crowd.
 impl Navigator {
     /// A commit that tells `note` of each outline that arrives or fails, and leaves landmarks to
     /// [`survey_beside`](Self::survey_beside).
@@ -470,17 +471,18 @@ impl Navigator {
         regions.and(outlines)
     }
 
-    /// Lets commits leave enough stacks open for so many agents: those under them and along their paths.
+    /// Lets commits keep enough stacks open for `count` agents: the stacks under them and along
+    /// their paths.
     pub(crate) fn make_room_for_agents(&mut self, count: usize) {
         self.land.stacks_for_agents = 4 * count;
     }
 
-    /// Runs `work`, and meanwhile measures the last commit's share of landmarks.
+    /// Runs `work`, and meanwhile spends the last commit's budget on measuring landmarks.
     pub(crate) fn survey_beside(&mut self, work: impl FnOnce(&View) + Send) {
         self.land.measure_landmarks_beside(work);
     }
 
-    /// Repairs the tables if they are behind, and leaves loads as they are.
+    /// Repairs the tables if changes are pending, without starting or installing any loads.
     pub(crate) fn catch_up(&mut self) -> Result<()> {
         if self.is_repaired() { Ok(()) } else { self.commit_with(|_, _| Ok(())) }
     }
@@ -493,7 +495,8 @@ impl Navigator {
         result
     }
 
-    /// Drops what a navigator that has just loaded the same regions would not have.
+    /// Drops load requests and cached outlines, so that the state matches a navigator that has just
+    /// loaded the same regions.
     pub(crate) fn forget_streaming(&mut self) {
         self.residency.forget_requests();
         self.outline_reader.files.forget_requests();
@@ -568,7 +571,7 @@ impl fmt::Debug for Navigator {
     }
 }
 
-/// In order, and each once.
+/// The keys sorted, without duplicates.
 fn distinct(keys: impl IntoIterator<Item = RegionKey>) -> Vec<RegionKey> {
     BTreeSet::from_iter(keys).into_iter().collect()
 }

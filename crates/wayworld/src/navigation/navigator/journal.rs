@@ -73,7 +73,7 @@ impl Journal {
         self.changes.push(removal);
     }
 
-    /// `door` has the state from before.
+    /// Records that a door was set to `state`. `door` must still have its old state.
     pub(super) fn note_door_state(&mut self, id: DoorId, door: Door, state: DoorState) {
         self.toggle(&LiveChange::DoorAdded(id, door.clone().with_state(state)));
         self.note_removal(LiveChange::DoorSet(id, state), &LiveChange::DoorAdded(id, door));
@@ -92,7 +92,7 @@ impl Journal {
         self.changes.push(instance.unwrap_or(addition));
     }
 
-    /// Puts the record that a change adds into the hash, or takes it out again.
+    /// XORs the record that `addition` adds into the hash. A second call takes it out again.
     pub(super) fn toggle(&mut self, addition: &LiveChange) {
         self.records_hash ^= match *addition {
             // Shape and transform are hashed apart, so that a move need not read a whole mesh.

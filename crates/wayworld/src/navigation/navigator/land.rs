@@ -110,13 +110,13 @@ impl Land {
     }
 }
 
-/// Taking changes in.
+/// Applying changes.
 impl Land {
     pub(super) fn fixtures_mut(&mut self) -> &mut Fixtures {
         Arc::make_mut(&mut self.view.fixtures)
     }
 
-    /// Follow a change with [`obstacle_changed`](Self::obstacle_changed).
+    /// After changing an obstacle, call [`obstacle_changed`](Self::obstacle_changed).
     pub(super) fn obstacles_mut(&mut self) -> &mut Arena<PlacedObstacle> {
         Arc::make_mut(&mut self.obstacles.shapes.obstacles)
     }
@@ -148,7 +148,7 @@ impl Land {
         }
     }
 
-    /// Has the next commit create those of these regions that don't exist.
+    /// Queues those of these regions that don't exist, for the next commit to create.
     pub(super) fn create_regions(&mut self, keys: &[RegionKey]) {
         for &key in keys {
             if !self.source.catalog.contains(key) && !self.created.contains(&key) {
@@ -179,7 +179,7 @@ impl Land {
                 bounds.iter().for_each(|&volume| self.obstacles.mark_dirty(key, volume));
             }
         }
-        // Trips through land that is away must hear of it too.
+        // Trips through unloaded regions must see the change too.
         changed.extend(bounds.into_iter().filter(|_| is_any_away));
         changed.into_iter().for_each(|volume| self.mark_dirty(DirtyKind::Barriers, volume));
     }
@@ -193,7 +193,7 @@ impl Land {
         self.view.props.update(&source, changed.as_deref());
         if changed.is_none() {
             // Searches skip node flags until the first change is logged, and loading a region with
-            // props logs none. So log one, out of the way.
+            // props logs none. So log a dummy change far below the level.
             self.mark_dirty(DirtyKind::Costs, Place::new(0, -MAX_COORDINATE, 0).into());
         }
         match changed.or_else(|| source.extent().filter(|_| is_first)) {

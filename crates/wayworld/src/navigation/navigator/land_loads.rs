@@ -1,6 +1,6 @@
 //! How regions come into the [`Land`] and leave it.
 //!
-//! A region that is loading collects the changes that bear on it until it is installed, so it ends
+//! A region that is loading collects the changes that affect it until it is installed, so it ends
 //! up as if it had been loaded after them.
 
 use std::sync::Arc;
@@ -92,13 +92,14 @@ impl Owner<LoadedRegion> for Land {
         }))
     }
 
-    /// A region stays until the changes of this commit have reached it.
+    /// A region can't be evicted until it has been repaired for this commit's changes.
     fn is_locked(&self, key: RegionKey) -> bool {
         self.dirty_loaded.contains_key(&key)
     }
 }
 
-/// A region's part of `all`, where its load has not made that: bare, or else built now.
+/// Makes a region's tables for one profile, when its load has not. They are bare unless `all` is
+/// built.
 pub(super) fn region_tables(
     all: &Tables,
     graph: &Arc<Region>,

@@ -49,7 +49,7 @@ impl Land {
         Ok(ProfileId::new(index as u8, self.view.mark))
     }
 
-    /// The tables must be repaired.
+    /// Builds the tables of exact search. Pending changes must have been repaired first.
     pub(super) fn prepare_exact(&mut self, profile: ProfileId) -> Result<()> {
         self.build_tables(profile)?.prepare_exact();
         self.residents.forget_sizes();
@@ -73,7 +73,7 @@ impl Land {
         adopt(tables).map(|()| tables)
     }
 
-    /// Keeps the tables that searches have built, or have needed in a pinned view.
+    /// Adopts the on-demand tables that searches have built, or have needed in a pinned view.
     pub(super) fn adopt_tables(&mut self) {
         for tables in &mut self.view.tables {
             // Tables that can't be built stay bare, and each search reports why.
@@ -83,7 +83,7 @@ impl Land {
         }
     }
 
-    /// Visits at most `budget` portals.
+    /// Measures missing landmarks, visiting at most `budget` portals.
     pub(super) fn measure_landmarks(&mut self, budget: u64) {
         self.adopt_tables();
         if self.landmarks.measure(&mut self.view, budget) {

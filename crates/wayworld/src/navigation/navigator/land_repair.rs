@@ -1,4 +1,4 @@
-//! The [`Land`]'s part in a commit. It hands each change to the regions that it bears on, which bake
+//! The [`Land`]'s part in a commit. It hands each change to the regions that it affects, which bake
 //! edits and rebuild the affected tables.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -40,7 +40,7 @@ impl Land {
         created
     }
 
-    /// Gives the events that the commit has caused here, as opposed to those of loading.
+    /// Returns the events that this commit has caused, other than those of loading.
     pub(super) fn end_commit(&mut self, loading: impl Fn(RegionKey) -> bool) -> Vec<StreamEvent> {
         self.dirty_loading.retain(|&key, _| loading(key));
         self.events.extend(self.dangling.check(&self.view, &self.residents));
@@ -49,7 +49,7 @@ impl Land {
     }
 
     /// Closes the stacks that no tables, flags or occupants need, if more than `allowed` have been
-    /// opened. The tables must be repaired.
+    /// opened. Pending changes must have been repaired first.
     pub(super) fn close_stacks(&mut self, allowed: usize) {
         let bodies = 0..self.view.layout.fits.len();
         let bodies = Vec::from_iter(bodies.filter(|&body| !self.has_tables_on(body)));
@@ -90,7 +90,7 @@ impl Land {
             if let Err(error) = self.repair_region(key, &changes, baked) {
                 self.drop_broken(key, error);
             }
-            // Paints and edits take effect only now, so stored routes must hear of them again.
+            // Paints and edits take effect only now, so log them again for stored routes.
             let deferred = changes.iter().filter(|change| !change.kind.affects_flags());
             deferred.for_each(|change| self.view.live.note_change(change.volume));
         }
@@ -123,7 +123,7 @@ impl Land {
         }
     }
 
-    /// Gives the volumes that were baked, whose stacks have no flags yet.
+    /// Rebakes a region's edits, and returns the rebaked volumes. Their stacks have no flags yet.
     fn bake_edits(&mut self, key: RegionKey) -> Result<Vec<Volume>> {
         let edits = self.dirty_loaded[&key].iter().filter(|it| it.kind == DirtyKind::Voxels);
         let edits = BTreeSet::from_iter(edits.map(|edit| edit.volume));

@@ -7,9 +7,9 @@ use crate::base::parallel;
 use crate::navigation::search::View;
 use crate::navigation::tables::{NodeSurvey, Survey};
 
-/// The nodes that take as long to visit as one portal.
+/// How many nodes take as long to visit as one portal.
 const NODES_PER_PORTAL: u64 = 4;
-/// The same for the vertices of polygons.
+/// How many polygon vertices take as long to visit as one portal.
 const VERTICES_PER_PORTAL: u64 = 2;
 
 /// The measurements that are under way for one profile.
@@ -43,8 +43,8 @@ impl LandmarkUpdater {
         self.were_invalidated = false;
     }
 
-    /// Gives up the measurements that changes have overtaken. Returns whether fast search has lost
-    /// landmarks.
+    /// Cancels the measurements that changes have made out of date. Returns whether fast search has
+    /// lost landmarks.
     pub(super) fn drop_outdated(&mut self, view: &mut View) -> bool {
         let mut is_any_lost = false;
         for (tables, under_way) in view.tables.iter_mut().zip(&mut self.by_profile) {
@@ -83,8 +83,9 @@ impl LandmarkUpdater {
         has_grown
     }
 
-    /// Spends a budget on tables that are built on demand. A debt takes the same from it whether or
-    /// not there are tables to measure, and what is left to measure is finished as it is paid off.
+    /// Spends `budget` on the `landmark_debt` of on-demand tables. A debt uses the same budget
+    /// whether or not the tables are built yet. When it reaches 0, any remaining measurement is
+    /// finished at once. Returns whether landmarks were installed.
     fn pay_debts(&mut self, view: &mut View, budget: &mut u64) -> bool {
         let mut has_grown = false;
         for (tables, under_way) in view.tables.iter_mut().zip(&mut self.by_profile) {

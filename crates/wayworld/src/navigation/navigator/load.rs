@@ -14,7 +14,7 @@ use crate::navigation::tables::{RegionTables, Repair, Rules, Workshop};
 use crate::stream::Fetched;
 use crate::{Error, Result};
 
-/// The columns along each side of the part whose obstacles one step of a sliced load finds.
+/// A time-sliced load rasterizes obstacles in squares this many columns wide.
 const SLICE_SIDE: i32 = 4 * CHUNK_SIDE;
 /// The work of scattering props, for each column, and of writing the flags around one record.
 const SCATTER_WORK: usize = 5;
@@ -24,7 +24,8 @@ const FLAG_WORK: usize = 128;
 pub(super) struct LoadedRegion {
     pub graph: Region,
     pub obstacles: ObstacleMask,
-    /// For each profile that there was when the load began, unless its tables were not built.
+    /// An entry for each profile that existed when the load began. `None` if that profile's tables
+    /// were not built.
     pub tables: Vec<Option<RegionTables>>,
     /// Why the pack's file could not be used, if the region was baked in its place.
     pub pack_fault: Option<Error>,

@@ -23,9 +23,9 @@ const MAX_DIRTY_PARTS: usize = 64;
 #[derive(Clone)]
 pub(super) struct PlacedObstacle {
     pub obstacle: Obstacle,
-    /// Holds every node that it bears on, for any body.
+    /// Bounds every node that the obstacle affects, for any body.
     pub bounds: Volume,
-    /// Holds the obstacle itself.
+    /// Bounds the obstacle itself.
     pub own_bounds: Volume,
 }
 
@@ -45,7 +45,7 @@ pub(super) fn nodes_near_any(volume: Volume, bodies: &[BodyShape]) -> Volume {
         .fold(volume, Volume::union)
 }
 
-/// All that closes nodes by its shape. A clone is a snapshot for a load.
+/// The obstacles and props. A clone is a snapshot for a load.
 #[derive(Clone, Default)]
 pub(super) struct Shapes {
     pub obstacles: Arc<Arena<PlacedObstacle>>,
@@ -73,7 +73,8 @@ impl Shapes {
             closed.add(region, bodies, volume, owner, &placed.obstacle.solids(grid));
         }
         let Some(props) = &self.props else { return Ok(closed) };
-        // The shortest body's height takes in sloping ground, and never another storey.
+        // A prop closes floors within the shortest body's height of its base. That covers sloping
+        // ground, but never another storey.
         let storey = f64::from(layout.fits.iter().map(|fit| fit.height).min().unwrap_or(0));
         let solid = |PropFootprint { ends, radius, base_y, height }| {
             let floor = (base_y / grid.height_step).round();
@@ -93,7 +94,7 @@ impl Shapes {
     }
 }
 
-/// The current shapes, and where the masks of regions are behind them.
+/// The current shapes, and where the regions' obstacle masks are out of date.
 #[derive(Default)]
 pub(super) struct ObstacleTracker {
     pub shapes: Shapes,

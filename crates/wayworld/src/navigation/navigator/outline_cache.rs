@@ -12,7 +12,8 @@ use crate::navigation::tables::RegionTables;
 use crate::navigation::trip::Outline;
 use crate::stream::{LoadJob, Owner};
 
-/// The most recently used outlines stay whatever the budget, so that one just read can be used.
+/// This many of the most recently used outlines stay whatever the budget, so that an outline can be
+/// used after it is read.
 const ALWAYS_KEPT: u64 = 64;
 /// The bytes of a region's tables for each byte of its outline, on hilly land.
 const TABLE_BYTES_PER_OUTLINE_BYTE: usize = 100;
@@ -44,7 +45,8 @@ struct CachedOutline {
     lazy: Arc<LazyOutline>,
     /// The cache's `clock` when it was last used.
     used_at: u64,
-    /// An estimate if it was inserted unbuilt, since no result may depend on when it is built.
+    /// The outline's size. It stays an estimate if the outline was inserted unbuilt, since no
+    /// result may depend on when it is built.
     bytes: u64,
 }
 
@@ -62,7 +64,7 @@ pub(super) struct OutlineCache {
     building: BTreeMap<(RegionKey, usize), Mutex<Job<Outline>>>,
     /// Regions that differ from the pack, or whose outlines in it can't be used.
     pub stale_in_pack: BTreeSet<RegionKey>,
-    /// Counts uses.
+    /// The logical clock for least-recently-used eviction.
     clock: u64,
     budget: u64,
     may_be_over_budget: bool,
@@ -141,7 +143,8 @@ impl OutlineCache {
         self.put(key, profile, Arc::new(lazy), bytes);
     }
 
-    /// Keeps the outline of a region that is being unloaded, unless it can be had otherwise.
+    /// Keeps the outline of a region that is being unloaded, unless it is cached, packed or not
+    /// needed.
     pub(super) fn keep(
         &mut self,
         profile: usize,

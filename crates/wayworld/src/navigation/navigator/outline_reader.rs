@@ -8,16 +8,17 @@ use crate::navigation::trip::{Outline, Trip};
 use crate::stream::{Owner, Residency, StreamEvent, StreamSettings};
 use crate::{ErrorKind, Result};
 
-/// Far more than for regions, since an outline's file is a hundredth of the work.
+/// How many outline files may load at once. This is far more than for regions, since an outline is
+/// a hundredth of the work.
 const FILES_AT_ONCE: usize = 32;
 
-/// Whether an outline can be had.
+/// Whether an outline is available.
 #[derive(PartialEq)]
 pub(super) enum Supply {
     Ready,
     /// Its file has been asked for.
     Reading,
-    /// It is being built from its region, and the trip has done its share of that for now.
+    /// The outline is being built from its region, and the trip has spent its work budget for now.
     Building,
     /// It has to be built from its region, which is not loaded.
     NeedsRegion,
@@ -97,7 +98,7 @@ impl OutlineReader {
     }
 
     /// Tells `note` of each file that has been read or given up since the last call. Returns a
-    /// fault for each of the latter, whose region then stands in for it.
+    /// fault for each file given up. Its outline is then built from the region instead.
     pub(super) fn report(
         &mut self,
         cache: &mut OutlineCache,

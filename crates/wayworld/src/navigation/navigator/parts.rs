@@ -1,4 +1,4 @@
-//! The navigator's calls for parts, which obstacles that can be stood on come down to as well.
+//! The navigator's calls for parts, which also implement walkable and climbable obstacles.
 //!
 //! A part is laid over the level's voxels and their edits, and the chunks around it are then baked
 //! again just as an edit's are.
@@ -95,8 +95,8 @@ impl Navigator {
         self.land.view.terrain.part(PartKey::Obstacle(id.to_bits()))
     }
 
-    /// Puts a part into the terrain in place of the one with this key, or with `None` only takes
-    /// that one out. After an error nothing has changed.
+    /// Adds or replaces the terrain's part with this key, or removes it if `part` is `None`. After
+    /// an error nothing has changed.
     fn place_part(&mut self, key: PartKey, part: Option<&Part>) -> Result<()> {
         let change = self.land.view.terrain.set_part(key, part, &self.land.view.layout)?;
         change.volumes.into_iter().for_each(|volume| self.land.voxels_changed(volume));

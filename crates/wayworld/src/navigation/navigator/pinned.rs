@@ -19,7 +19,7 @@ use crate::stream::Pin;
 /// painted costs or edits that came after it was made.
 pub struct PinnedView {
     view: View,
-    /// The navigator writes blocks to a graph for as long as anyone holds it.
+    /// Keeps the graphs alive, so that the navigator goes on writing blocks into their flags.
     _graphs: Vec<Arc<Region>>,
     pins: Vec<Pin>,
 }

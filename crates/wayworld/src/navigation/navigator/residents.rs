@@ -35,7 +35,8 @@ impl Resident {
 #[derive(Clone, Copy, Default)]
 struct RegionSlot {
     key: Option<RegionKey>,
-    /// Above that of any node id of the slot's earlier regions, so that those ids are stale.
+    /// Greater than the generation of any node id from the slot's earlier regions, so that those
+    /// ids are stale.
     first_generation: u32,
 }
 
@@ -171,7 +172,8 @@ impl Residents {
     }
 }
 
-/// A graph to change. Whoever shares it keeps the old one, which is added to `superseded`.
+/// Copy-on-write access to a graph. If it is shared, the other holders keep the old copy, which is
+/// added to `superseded`.
 fn unshare<'a>(graph: &'a mut Arc<Region>, superseded: &mut Vec<Weak<Region>>) -> &'a mut Region {
     if Arc::strong_count(graph) > 1 {
         superseded.push(Arc::downgrade(graph));
@@ -179,7 +181,7 @@ fn unshare<'a>(graph: &'a mut Arc<Region>, superseded: &mut Vec<Weak<Region>>) -
     Arc::make_mut(graph)
 }
 
-/// The regions whose nodes or ghosts a change in `volume` can bear on, loaded or not.
+/// The regions whose nodes or ghosts a change in `volume` can affect, loaded or not.
 pub(super) fn regions_near(volume: Volume, view: &View) -> impl Iterator<Item = RegionKey> + use<> {
     volume.grown(2 * FLAG_MARGIN, 2 * view.layout.reach()).regions(&view.layout.grid)
 }

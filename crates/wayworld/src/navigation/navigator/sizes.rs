@@ -5,12 +5,13 @@ use super::residents::Resident;
 use crate::base::space::RegionKey;
 use crate::navigation::tables::Tables;
 
-/// For estimates, each a little above what hilly land takes.
+/// Sizes for estimating unloaded regions, each a little above what hilly land takes.
 const GRAPH_BYTES_PER_NODE: u64 = 20;
 const PACKED_BYTES_PER_NODE: u64 = 2;
 const TABLE_BYTES_PER_NODE: u64 = 24;
 const EMPTY_REGION_BYTES: u64 = 64 << 10;
-/// For a region that has yet to be generated, while there is none to compare it with.
+/// The node count assumed for a region that is yet to be generated, when no loaded region gives a
+/// better guess.
 const GUESSED_NODES: u64 = 300_000;
 
 /// The bytes that a region's nodes and tables take, or else an estimate. Stacks that are open
@@ -24,7 +25,8 @@ pub(super) fn region_bytes(land: &Land, key: RegionKey) -> u64 {
         return if is_outdated { measure() } else { *resident.bytes.get_or_init(measure) };
     }
     let counts = land.source.entry(key).map(|entry| &entry.nodes);
-    // A guess far above this world's regions would keep every one out of a budget that fits.
+    // Prefer the size of loaded regions: too high a guess would keep every region out of the
+    // budget.
     let samples = land.residents.keys().take(if counts.is_none() { 4 } else { 0 });
     if let Some(largest) = samples.map(|key| region_bytes(land, key)).max() {
         return largest;

@@ -33,7 +33,7 @@ pub(super) struct RegionSource {
     pub is_loaded_whole: bool,
     /// For a level with an edge, the columns that it covers in the regions at each `[x, z]`.
     windows: Arc<BTreeMap<[i32; 2], Window>>,
-    /// Regions that were baked before their first load, which takes them.
+    /// Regions that were baked in advance. The first load of each takes it out.
     baked: Arc<Mutex<BTreeMap<RegionKey, Region>>>,
 }
 
@@ -148,8 +148,8 @@ impl RegionSource {
         Ok((region, None))
     }
 
-    /// Columns that hold all that there is in and beside a region, if they are known. Edits and
-    /// parts may have built beyond the level's edge, in the `edited` chunks.
+    /// A window around all the geometry in and beside a region, if that is known. Edits and parts
+    /// may have added some beyond the level's edge, in the `edited` chunks.
     fn window(&self, key: RegionKey, edited: &[Volume]) -> Result<Option<Window>> {
         if edited.is_empty() || self.catalog.is_endless() {
             return Ok(self.windows.get(&[key.x, key.z]).copied());

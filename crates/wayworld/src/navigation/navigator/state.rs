@@ -120,7 +120,7 @@ impl LiveState {
             },
             other => other,
         }));
-        // Parts go only now, since a new one may be an instance of one that is gone.
+        // Parts are removed only now, since a new part may be an instance of a removed one.
         for (id, old) in earlier.parts() {
             changes.extend(match self.parts.get(&id).map(Part::transform) {
                 Some(now) => (now != old.transform()).then_some(PartMoved(id, now)),
@@ -234,7 +234,7 @@ impl Mirror {
     }
 
     /// Reads the voxels that parts and walkable obstacles will need for these changes, so that a
-    /// file which has yet to come fails before any change is applied.
+    /// file that has not arrived causes an error before any change is applied.
     pub(crate) fn read_ahead(&self, world: &mut Navigator, changes: &[LiveChange]) -> Result<()> {
         let mut added = BTreeMap::<PartId, Part>::new();
         for change in changes {

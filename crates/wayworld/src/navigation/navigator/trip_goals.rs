@@ -52,7 +52,8 @@ impl TripDriver<'_> {
         Ok(outcome)
     }
 
-    /// If there is no plan, it plans again through shut doors to name the first in the way.
+    /// Plans the trip. If the goal is unreachable, plans again through shut doors to find the first
+    /// door in the way.
     fn plan_or_find_door(&mut self, trip: &mut Trip) -> Result<Outcome> {
         if !trip.passes_doors {
             trip.door = None;
@@ -65,14 +66,14 @@ impl TripDriver<'_> {
         }
         let outcome = self.make_plan(trip)?;
         trip.passes_doors = outcome == Outcome::NotLoaded;
-        // A plan has no door against it if that has opened meanwhile.
+        // No door blocks the plan if the door has opened in the meantime.
         let Some(door) = trip.door_against_plan() else { return Ok(outcome) };
         (trip.plan, trip.door) = (None, Some(door));
         Ok(Outcome::Unreachable)
     }
 
-    /// The stage that follows a new plan, if that leaves the region and the walker needs a way back.
-    /// The last leg sees to the rest of the way.
+    /// The stage after a new plan, if the plan leaves the region and the walker needs a way back.
+    /// The last leg checks the rest of the way.
     fn begin_way_back(&self, trip: &Trip) -> Result<Option<Stage>> {
         let last = trip.plan.as_ref().and_then(|plan| plan.first());
         let Some(last) = last.filter(|_| trip.request.walker.needs_way_back) else {

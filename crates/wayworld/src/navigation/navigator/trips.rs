@@ -27,7 +27,7 @@ const DETOUR_COST_RATIO: f64 = 0.97;
 /// used. A wrong outline would otherwise give the same plan for ever.
 const MAX_SETBACKS_BEFORE_DISTRUST: u32 = 2;
 
-/// One call's work on a trip. The view's tables must be repaired.
+/// One call's work on a trip. The view's tables must be up to date.
 pub(super) struct TripDriver<'a> {
     pub view: &'a View,
     pub residency: &'a Loads,
@@ -129,7 +129,7 @@ impl<'a> TripDriver<'a> {
         Ok(Some(Outcome::Found))
     }
 
-    /// A route through loaded land, whatever other land may hold.
+    /// Finds a route through loaded land only, even if unloaded land might hold a better one.
     pub(super) fn find_fast_route(&mut self, request: &Request, work: &mut u64) -> Result<Outcome> {
         *work += self.view.find_route_to_many(request, Effort::WHOLE, self.search, self.route)?.1;
         Ok(self.route.outcome)
@@ -185,7 +185,8 @@ impl<'a> TripDriver<'a> {
 
     /// Makes a planner, unless loaded land gives the answer or more of it is needed first.
     fn begin_plan(&mut self, trip: &mut Trip) -> Result<ControlFlow<Outcome, Box<Planner>>> {
-        // Outlines that are half built come first, or each slice of them would repeat all that follows.
+        // Finish half-built outlines first, or the searches below would be repeated for each slice
+        // of that work.
         if !trip.unoutlined.is_empty() {
             trip.wanted = std::mem::take(&mut trip.unoutlined);
             let (_, tables) = self.profile_of(&trip.request);

@@ -13,7 +13,7 @@ use crate::navigation::bake::{Layout, read_checked};
 
 /// The cache is emptied when it has grown past this.
 const MAX_CACHED_BYTES: usize = 32 << 20;
-/// The columns or triangles that a line passes for one unit of work.
+/// How many columns or triangles are tested for one unit of work.
 const TESTS_PER_WORK: u64 = 4;
 /// A point that is within this many voxels of a voxel's face lies on it, and not inside.
 const ON_FACE: f64 = 1e-4;
@@ -37,7 +37,7 @@ struct CachedPatch {
 #[derive(Clone, Debug, Default)]
 struct Patches {
     by_key: FastMap<PatchKey, Arc<CachedPatch>>,
-    /// Of all that have been added since it was last emptied.
+    /// The size of all patches added since the cache was last emptied.
     bytes: usize,
 }
 
@@ -62,8 +62,8 @@ impl LevelCache {
         self.0.read().unwrap_or_else(PoisonError::into_inner).bytes
     }
 
-    /// Traces the line between two points in world units. The voxel that holds an end is not in its
-    /// way, and triangles are only within `parts` of it.
+    /// Traces the line between two points in world units. A voxel that contains an end doesn't stop
+    /// the line. Triangles stop it only within `parts`, a range of fractions of its length.
     pub(crate) fn trace(
         &self,
         (terrain, layout): (&dyn Terrain, &Layout),
@@ -164,8 +164,8 @@ impl LevelCache {
     }
 }
 
-/// The part of a line that is level with the voxel around one of its ends, given the height steps by
-/// which the line rises from there. It is 0 if the end lies on a face.
+/// The fraction of a line that is level with the voxel around one of its ends. `rise` is the line's
+/// rise from that end, in height steps. The result is 0 if the end lies on a face.
 fn part_in_voxel(lattice: Lattice, [x, y, z]: [f64; 3], rise: f64, steps_per_voxel: f64) -> f64 {
     let above_bottom = y - (y / steps_per_voxel).floor() * steps_per_voxel;
     let [a, b, c, d] = [[1.0, 0.0], [-1.0, 0.0], [0.0, 1.0], [0.0, -1.0]]

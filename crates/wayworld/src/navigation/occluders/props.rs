@@ -14,7 +14,7 @@ use crate::navigation::bake::Layout;
 const SQUARE_VOXELS: f64 = 32.0;
 /// The cache is emptied when it has grown past this.
 const MAX_SQUARES: usize = 4096;
-/// The props that a line passes for one unit of work.
+/// How many props are tested for one unit of work.
 const TESTS_PER_WORK: u64 = 8;
 
 /// A capsule on the ground: all within `radius` of a line between two `[x, z]`. All lengths are in
@@ -25,7 +25,7 @@ pub(crate) struct PropFootprint {
     pub radius: f64,
     /// The height of the ground that it stands on.
     pub base_y: f64,
-    /// From there to its top, if its asset's bounds are known.
+    /// The prop's height above `base_y`, if its asset's bounds are known.
     pub height: Option<f64>,
 }
 
@@ -40,7 +40,7 @@ pub(crate) trait PropSource: Send + Sync {
 }
 
 impl PropFootprint {
-    /// Whether a line passes through it. It doesn't hide a point inside it.
+    /// Whether the prop stops a line. A line that starts or ends inside the prop is not stopped.
     fn stops(&self, [from, to]: [[f64; 3]; 2], default_height: f64) -> bool {
         let heights = self.base_y..=self.base_y + self.height.unwrap_or(default_height);
         let at = |part: f64| [0, 2].map(|axis| from[axis] + (to[axis] - from[axis]) * part);
@@ -79,7 +79,7 @@ fn straddles(points: [[f64; 2]; 2], [from, to]: [[f64; 2]; 2]) -> bool {
     side(points[0]) * side(points[1]) < 0.0
 }
 
-/// By the square, its voxel columns and the props that may touch them.
+/// For each square, its voxel columns and the props that may touch them.
 type Squares = FastMap<Column, (Area, Arc<[PropFootprint]>)>;
 
 /// The props that lines have passed. A clone shares them until they change.

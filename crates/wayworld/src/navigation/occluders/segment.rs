@@ -13,7 +13,7 @@ const LEAN_CELLS: f64 = 1e-6;
 /// Triangles are taken to be larger by this share, so that no line slips between two.
 const SEAM: f64 = 1e-9;
 
-/// How a segment fares among cells.
+/// The result of tracing a segment through cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Hit {
     Nothing,
@@ -68,14 +68,16 @@ impl Segment {
         low < top - LEAN_CELLS && high > bottom + LEAN_CELLS
     }
 
-    /// What it means to be stopped in a cell.
+    /// Classifies a hit in a cell: `Grazed` if the segment's line passes through a corner, and
+    /// otherwise `Stopped`.
     pub(crate) fn hit_in(&self, lattice: Lattice, column: Column) -> Hit {
         let ([x, z], limit) = (lattice.center(column), 10.0 * LEAN_CELLS * self.cells());
         let is_grazed = |corner: &[f64; 2]| self.aside([x + corner[0], z + corner[1]]) < limit;
         if lattice.corners().iter().any(is_grazed) { Hit::Grazed } else { Hit::Stopped }
     }
 
-    /// The cells under it in order, when it leans to one side: 1 or -1.
+    /// The cells under the segment, in order. `lean` is 1 or -1, and picks the side to which the
+    /// segment is nudged.
     #[inline]
     pub(crate) fn crossings(&self, lattice: Lattice, lean: f64) -> impl Iterator<Item = Crossing> {
         let ([x, _, z], [dx, _, dz]) = (self.start, self.along);

@@ -19,7 +19,7 @@ struct Surface {
 #[derive(Debug)]
 pub(crate) struct Shape {
     obstacle: Obstacle,
-    /// Holds all of it.
+    /// The obstacle's bounding box.
     bounds: Volume,
     surface: OnceLock<Surface>,
 }
@@ -30,8 +30,9 @@ impl Shape {
         Arc::new(Self { obstacle: obstacle.clone(), bounds, surface: OnceLock::new() })
     }
 
-    /// Whether it is in the way of a segment, whose places lie in `span`. A convex shape is if the
-    /// segment both enters and leaves it, and a mesh if it has a triangle within `parts`.
+    /// Whether the obstacle stops a segment, whose bounding box is `span`. A convex shape does if
+    /// the segment both enters and leaves it. A mesh does if the segment hits a triangle within
+    /// `parts`.
     pub(crate) fn stops(
         &self,
         grid: &Grid,
@@ -88,7 +89,7 @@ impl ShapeList {
         shapes[index] = now.map(|(obstacle, bounds)| (bounds, Shape::new(obstacle, bounds)));
     }
 
-    /// Those that may touch a box.
+    /// The obstacles that may touch a box.
     pub(crate) fn near(&self, volume: Volume) -> Vec<Arc<Shape>> {
         let shapes = self.0.read().unwrap_or_else(PoisonError::into_inner);
         let near = shapes.iter().flatten().filter(|(bounds, _)| bounds.intersects(volume));

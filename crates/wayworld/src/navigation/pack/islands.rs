@@ -100,7 +100,8 @@ impl IslandFinder {
             for link in &stack.links {
                 let ends @ [here, _] = link.ends(index.origin(graph.key));
                 join_ends.extend(graph.find(here));
-                // A way up has a drop or another jump beside it that leads back.
+                // A one-way link upwards counts as two-way, since a drop or another jump beside it
+                // leads back.
                 self.joins
                     .extend((link.leaves && (link.arrives || link.offset[1] > 0)).then_some(ends));
             }

@@ -1,8 +1,8 @@
-//! Finds the gaps that are just too narrow for a body, and so part two of its islands.
+//! Finds the gaps that are just too narrow for a body, and so separate two of its islands.
 //!
-//! The level is baked again for a body half as wide. Its nodes that lie on the real body's belong to
-//! that body's islands. A breadth-first search spreads from those over the rest, and wherever two
-//! islands' fronts meet is the middle of a gap.
+//! The level is baked again for a body half as wide. Each slim node that lies on a node of the real
+//! body takes that node's island. A breadth-first search spreads from those over the other slim
+//! nodes, and wherever two islands' fronts meet is the middle of a gap.
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -36,13 +36,13 @@ struct Front {
 
 #[derive(Default)]
 struct Search {
-    /// The two-way steps of the slim body, but for those within one island.
+    /// The two-way steps of the slim body, except those within one island.
     steps: FastMap<Place, Vec<Place>>,
     fronts: FastMap<Place, Front>,
     open: VecDeque<Place>,
 }
 
-/// The gaps that cut off most come first.
+/// Finds the gaps, sorted so that those that cut off the most nodes come first.
 pub(super) fn find(
     level: &dyn Terrain,
     real: &Layout,
@@ -95,7 +95,8 @@ impl Search {
         }
     }
 
-    /// For each pair of islands, where their fronts meet, after the steps that both have taken.
+    /// For each pair of islands, the places where their fronts meet, each with the total steps that
+    /// the two fronts took.
     fn run(mut self) -> BTreeMap<[u32; 2], Vec<(u32, Place)>> {
         let mut meetings = BTreeMap::<_, Vec<_>>::new();
         while let Some(place) = self.open.pop_front() {

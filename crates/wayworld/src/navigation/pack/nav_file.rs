@@ -207,7 +207,7 @@ fn decode_walls(reader: &mut ByteReader<'_>, mut floor: i32, walls: &mut Vec<Wal
     Ok(())
 }
 
-/// No link's ends may be more columns or height steps apart than given.
+/// Decodes a stack's links, and rejects any whose ends are more than `columns` or `steps` apart.
 fn decode_links(
     reader: &mut ByteReader<'_>,
     [columns, steps]: [i32; 2],

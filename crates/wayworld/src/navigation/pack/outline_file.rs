@@ -61,7 +61,8 @@ pub(crate) fn encode_outlines(key: RegionKey, outlines: &[Outline]) -> Vec<u8> {
     FileKind::Outline.with_header(&payload)
 }
 
-/// One for each of `bodies`, or none if they were made by another method or are too large to keep.
+/// Returns an outline for each body, or none if the file was made by another `METHOD` or is too
+/// large to keep.
 pub(super) fn decode_outlines(bytes: &[u8], key: RegionKey, bodies: usize) -> Result<Vec<Outline>> {
     let mut reader = FileKind::Outline.open(bytes)?;
     expect_key(&mut reader, key)?;

@@ -219,7 +219,7 @@ impl Pack {
         let mut bytes = fetched.map_or_else(|| file.fetch(store), Ok)?;
         let mut verified = file.verify(&bytes);
         if verified.is_err() && !was_fetched {
-            // A network can damage a file, so a wrong checksum is believed only the second time.
+            // A network can damage a file, so fetch it once more before reporting a bad checksum.
             bytes = file.fetch(store)?;
             verified = file.verify(&bytes);
         }

@@ -34,7 +34,8 @@ pub(super) enum BakeJob {
 }
 
 impl BakeJob {
-    /// The whole chunks that it bakes, as a measure of its time. Storing voxels takes little.
+    /// The number of whole chunks that the job bakes, as an estimate of its time. Tile jobs are
+    /// quick, and count as 0.
     pub(super) fn chunk_count(self) -> i32 {
         match self {
             Self::Column { window: Window { min, max }, .. } => {

@@ -32,7 +32,7 @@ fn is_damaged_manifest_ours(store: &dyn WritableStore) -> Result<bool> {
     let opening = format!(r#"{{"kind":"{}""#, Manifest::KIND).into_bytes();
     let mut text = store.read(MANIFEST, u64::MAX)?;
     text.retain(u8::is_ascii_graphic);
-    // One that is cut off within its first words is known only by the files beside it.
+    // A manifest truncated before the end of its `kind` is recognized by the pack files beside it.
     let is_cut_off =
         opening.starts_with(&text) && store.list()?.iter().any(|name| FileRef::is_name(name));
     Ok(text.starts_with(&opening) || is_cut_off)
@@ -54,7 +54,7 @@ pub(super) fn require_nodes(manifest: &Manifest) -> Result<()> {
 /// Makes `manifest` the store's pack. The caller holds the exclusive lock.
 pub(super) fn publish(store: &dyn WritableStore, manifest: &Manifest) -> Result<()> {
     let current = current_manifest(store)?;
-    // Writing the same manifest again would part it from the locks of those who have it open.
+    // Don't rewrite an identical manifest: readers' locks are on the old file, and would be lost.
     if current.as_ref() != Some(manifest) {
         if current.is_some() {
             retire_manifest(store)?;

@@ -49,7 +49,7 @@ impl BucketQueue {
         (self.free, self.current, self.shift) = (END, 0, (step / 16).max(1).ilog2());
     }
 
-    /// No estimate in the queue is lower than this, nor was the last one taken.
+    /// No estimate in the queue is lower than this, and neither was the one last popped.
     pub(crate) fn floor(&self) -> Cost {
         self.current << self.shift
     }

@@ -15,7 +15,7 @@ pub(crate) struct BorderStep {
     pub stack: StackIndex,
     pub cell: u8,
     pub floor: i32,
-    /// Whether the step can be taken outwards, and whether inwards.
+    /// Whether the step can be taken outwards, and whether it can be taken inwards.
     pub leaves: bool,
     pub arrives: bool,
     /// The far end is of another region.

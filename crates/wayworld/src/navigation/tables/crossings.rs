@@ -19,8 +19,8 @@ use crate::navigation::graph::{DoorId, Moves, Slot, Spot, StackIndex};
 
 /// An entrance that spans this many columns may get two gates.
 const WIDE_ENTRANCE: u32 = 7;
-/// The most that going by a gate may add to a crossing, in steps that cost as much as that crossing.
-/// The middle of a cluster's open side is this far from its corner and back.
+/// The most that going by a gate may add to a crossing, in steps that cost as much as that
+/// crossing. This is the round trip from a cluster's corner to the middle of a side.
 const MAX_DETOUR_STEPS: Cost = 16;
 
 /// A short step between a node of the cluster (`here`) and a node in another cluster or zone.
@@ -122,8 +122,8 @@ impl Crossings {
         let (first, last) = (entrance[0].ends[0], entrance[entrance.len() - 1].ends[0]);
         let axis = usize::from(first[0].abs_diff(last[0]) < first[1].abs_diff(last[1]));
         let (wall_before, wall_after) = (first[axis] & 15 != 0, last[axis] & 15 != 15);
-        // The crossing on the cheapest terrain, and of those the nearest to a position. That is
-        // given doubled, since it may lie between two crossings.
+        // Picks the crossing on the cheapest terrain, breaking ties by distance from a wanted
+        // index. That index is doubled, since it may lie between two crossings.
         let cheapest = |part: &[CrossingKey], twice_wanted: usize| {
             let weight = |at: usize| self.all[part[at].index].weight();
             let best =
@@ -140,7 +140,8 @@ impl Crossings {
         self.chosen.extend(low.into_iter().chain(high));
     }
 
-    /// In rounds, gives each entrance a gate at the crossing that is furthest over its limit.
+    /// Adds gates until no detour exceeds `MAX_DETOUR_STEPS`. Each round gives an entrance one more
+    /// gate, at the crossing that is furthest over the limit.
     fn bound_detours(&mut self, surface: Surface<'_>, members: &[CrossingKey]) {
         let Self { all, neighbors, by_gate, chosen, .. } = self;
         let own_cost = |index: usize| {

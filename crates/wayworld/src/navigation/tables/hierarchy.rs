@@ -28,7 +28,7 @@ pub(crate) struct Hierarchy {
     pub resolved_gates: Vec<Arc<[ResolvedGate]>>,
     /// The terminals of all districts.
     pub terminal_count: usize,
-    /// Gives the clusters until the hierarchy is built. The lists above are then empty.
+    /// Supplies clusters until the hierarchy is built. While it is set, the lists above are empty.
     pub(super) bare: Option<Arc<BareRegion>>,
 }
 

@@ -53,7 +53,7 @@ fn stacks_near(key: RegionKey, volumes: &[Volume], margin: i32) -> Vec<StackInde
     distinct(volumes.iter().flat_map(near).collect())
 }
 
-/// The districts whose paths, and those whose islands, rebuilt clusters have changed. Most small
+/// The districts whose paths or islands have changed because clusters were rebuilt. Most small
 /// changes affect neither.
 #[derive(Default)]
 struct ChangedDistricts {
@@ -91,7 +91,7 @@ pub(crate) struct RegionTables {
 }
 
 impl RegionTables {
-    /// `records` must cover every block, door and painted cost that bears on the region.
+    /// `records` must cover every block, door and painted cost that affects the region.
     pub(crate) async fn build(
         graph: &BodyGraph,
         rules: &Rules,
@@ -157,7 +157,8 @@ impl RegionTables {
         Self::new(key, Hierarchy::unbuilt(Some(Arc::new(bare))), Hierarchy::unbuilt(None))
     }
 
-    /// These tables, or for a bare region those that it stands for.
+    /// These tables if they are built. For a bare region, the full tables, which the first call
+    /// builds.
     pub(super) fn built(&self) -> Result<&Self> {
         let Some(bare) = &self.live.bare else { return Ok(self) };
         let built = self.built.get_or_init(|| {
@@ -195,7 +196,8 @@ impl RegionTables {
         inner.filter_map(|stack| Some((stack, self.live.clusters[stack.get()].as_deref()?)))
     }
 
-    /// Says whether the landmarks are now out of date. After an error the tables are unusable.
+    /// Rebuilds what `repair` names, and returns whether the landmarks are now out of date. After
+    /// an error the tables are unusable.
     pub(super) async fn repair(
         &mut self,
         surface: Surface<'_>,
@@ -248,7 +250,8 @@ impl RegionTables {
         Ok(!base_districts.is_empty())
     }
 
-    /// Gives the effects on the base hierarchy, and then those on the live one.
+    /// Rebuilds the clusters that `repair` touches. Returns the changed districts of the base
+    /// hierarchy, and then those of the live one.
     async fn rebuild_clusters(
         &mut self,
         surface: Surface<'_>,

@@ -15,14 +15,14 @@ pub(crate) type Cost = u64;
 const UNIT_WEIGHT: f64 = 200.0;
 
 const MAX_HEIGHT_COST: f64 = 1000.0;
-/// The least and the most that terrain multiplies an agent's speed by.
+/// The range of the factor by which terrain can scale an agent's speed.
 const MIN_SPEED_FACTOR: f64 = 0.125;
 const MAX_SPEED_FACTOR: f64 = 8.0;
-/// What multiplies an agent's speed in water, unless its profile says otherwise.
+/// The default speed factors in water, which a profile can override.
 const WADING_SPEED_FACTOR: f64 = 0.6;
 const SWIMMING_SPEED_FACTOR: f64 = 0.4;
 
-/// How a body gets along on a node.
+/// Whether a body walks, wades or swims on a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Wetness {
     Dry,
@@ -75,7 +75,7 @@ pub(crate) struct Rules {
     /// The speed factor of each kind of terrain, up to the last that has one of its own.
     speeds: Vec<Option<f32>>,
     speed_by_cost: bool,
-    /// If the body goes into water.
+    /// `None` unless the body wades or swims.
     pub wet_kinds: Option<WetKinds>,
     /// The body has jumps or ladders.
     pub has_baked_links: bool,
@@ -138,7 +138,7 @@ impl Rules {
         }
     }
 
-    /// What multiplies an agent's speed on a node of this kind and weight.
+    /// An agent's speed factor on a node of this kind and weight.
     #[inline]
     pub(crate) fn speed_factor(&self, kind: TerrainKind, weight: impl FnOnce() -> u16) -> f32 {
         match self.speeds.get(kind.index()) {

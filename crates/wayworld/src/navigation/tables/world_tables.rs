@@ -47,10 +47,11 @@ pub(crate) struct Tables {
     nodes_changed: bool,
     /// Whether `prepare_exact` has been called, so that every region has [`ExactTables`].
     pub has_exact: bool,
-    /// Whether they started without being built. That holds after they have been built too.
+    /// Whether the tables started bare. It stays true after they are built.
     pub is_on_demand: bool,
-    /// For tables on demand, the budget that commits must spend before searches use landmarks
-    /// again. It depends only on what has changed, and not on the work that there is to do.
+    /// For on-demand tables, the landmark budget that commits must spend before searches use
+    /// landmarks again. It depends only on what has changed, not on the real work, so results don't
+    /// depend on when the tables were built.
     pub landmark_debt: u64,
     /// While the regions are bare: whether a search has needed tables. Pinned views share it.
     demand: Option<Arc<AtomicBool>>,
@@ -84,7 +85,7 @@ impl Tables {
         self.demand.is_none()
     }
 
-    /// The tables that a search has built in place of these, or else these.
+    /// The built copy of these tables if a search has made one, and otherwise `self`.
     #[inline]
     pub(crate) fn most_built(&self) -> &Self {
         if let Some(Ok(built)) = self.built.get() { built } else { self }
@@ -254,7 +255,8 @@ impl Tables {
         workshop: &mut Workshop,
     ) -> Result<()> {
         let Some(&slot) = self.slots.get(&region.key) else { return Ok(()) };
-        // Bare tables can't tell whether landmarks are lost, so built ones must not either.
+        // Bare tables can't tell whether a change invalidates landmarks, so they assume that it
+        // does. Built on-demand tables must do the same, to give the same results.
         if self.is_on_demand && !repair.base.is_empty() {
             self.note_base_change();
         }
@@ -279,7 +281,7 @@ impl Tables {
         Ok(())
     }
 
-    /// Gives bare tables another copy of a region's nodes, in place of one whose stacks are open.
+    /// Points a bare region at a new copy of its graph, after the graph's stacks have been closed.
     pub(crate) fn replace_graph(&mut self, region: &Arc<Region>, fixtures: &Arc<Fixtures>) {
         if let Some(&slot) = self.slots.get(&region.key) {
             self.renew_bare(slot, &Repair::default(), region, fixtures);

@@ -1,9 +1,10 @@
 //! Finds the jumps across gaps, up on to ledges and out of water.
 //!
-//! Each is looked for from its higher end. From a node at the edge of a floor, a line is followed in
-//! one of the lattice's directions: to the *lip*, over the gap, and on each floor beyond to the first
-//! node. The body must clear a box-shaped arc, which holds any curve that a game would draw: straight
-//! up from the lower end, and level above the higher lip, with headroom for a quarter of the gap.
+//! Each jump is searched for from its higher end. From a node at the edge of a floor, a line is
+//! followed in one of the lattice's directions: to the *lip*, over the gap, and on each floor
+//! beyond to the first node. The body must clear a box-shaped arc, which holds any curve that a
+//! game would draw: straight up from the lower end, and level above the higher lip, with headroom
+//! for a quarter of the gap.
 
 use std::cmp::Reverse;
 
@@ -14,9 +15,9 @@ use crate::navigation::bake::shapes::Shapes;
 use crate::navigation::bake::{Fit, Layout, Width};
 use crate::navigation::graph::RISE_PER_GAP;
 
-/// Forgives the rounding in a gap's width, in cells.
+/// Tolerance for rounding error in a gap's width, in cells.
 const SLACK: f64 = 1e-6;
-/// The same for the corners of a mesh, which are stored less exactly.
+/// The tolerance on a mesh, whose corners are stored less exactly.
 const MESH_SLACK: f64 = 0.01;
 
 /// Whether a jump can be taken from its higher end, and whether from its lower.
@@ -34,18 +35,19 @@ fn face_cells(layout: &Layout, fit: &Fit) -> f64 {
     if layout.terrain.is_smooth() { (cells / 2.0).min(16.0) } else { 0.0 }
 }
 
-/// The widest gap along a direction of the lattice, in cells. On a mesh that may cross a gap aslant.
+/// The widest gap along a direction of the lattice, in cells. On a mesh this exceeds the body's
+/// jump, because the direction may cross the gap at an angle.
 fn gap_cells(layout: &Layout, fit: &Fit) -> f64 {
     let is_mesh = layout.terrain.is_mesh();
     if is_mesh { fit.jump / lips::least_cosine(layout.grid.lattice) } else { fit.jump }
 }
 
-/// In height steps, from lip to lip.
+/// The greatest height difference of a jump from lip to lip, in height steps.
 pub(super) fn max_fall(fit: &Fit) -> i32 {
     fit.drop.max(fit.jump_height).max(fit.wade + fit.climb)
 }
 
-/// The longest jump, from node to node.
+/// The longest jump from node to node, in cells.
 pub(super) fn reach_cells(layout: &Layout, fit: &Fit) -> f64 {
     gap_cells(layout, fit).max(face_cells(layout, fit)) + 2.0 * run_up_cells(fit) + 2.0
 }
@@ -78,12 +80,13 @@ pub(super) fn find(site: &Site<'_>, found: &mut Vec<Candidate>) {
 
 struct Finder<'a> {
     site: &'a Site<'a>,
-    /// On a mesh.
+    /// `None` unless the level is a mesh.
     shapes: Option<Shapes<'a>>,
     face: f64,
     widest: f64,
     found: &'a mut Vec<Candidate>,
-    /// For the last column and this one: each floor, with the ways in which the line has a jump to it.
+    /// For the previous column and the current one: the height of each floor that already has a
+    /// jump on this line, and the ways in which those jumps can be taken.
     floors: [Vec<(i32, Ways)>; 2],
 }
 
@@ -107,7 +110,7 @@ impl Finder<'_> {
                 if !(-fit.climb..=max_fall(fit)).contains(&(height - floor)) {
                     continue;
                 }
-                // Further along a floor that has its jump, only a new way is of use.
+                // A floor that already has a jump on this line only needs one that adds a way.
                 let before = self.floors[0].iter().find(|it| (it.0 - floor).abs() <= fit.climb);
                 let (mut had, lips) = (before.map_or([false; 2], |it| it.1), [lip, far_lip]);
                 let is_new = |ways: Ways| ways[0] && !had[0] || ways[1] && !had[1];
@@ -131,7 +134,8 @@ impl Finder<'_> {
         }
     }
 
-    /// The floor of the same footing that goes on from an open span, the body's radius aside.
+    /// The next open span in a direction, if it is level with `from` and has the same footing. The
+    /// body's radius is ignored.
     fn onward(&self, from: End, way: Direction) -> Option<End> {
         let (site, here) = (self.site, self.site.open.spans[from.span]);
         let column = site.open.lattice.neighbor(from.column, way);
@@ -147,7 +151,8 @@ impl Finder<'_> {
         (run_up_cells(&self.site.fit) / self.site.open.lattice.step_length(way)) as usize
     }
 
-    /// Where the floor ends, unless the line comes to another node first or runs along the edge.
+    /// Follows a direction to the last open span before the floor ends. `None` if the line reaches
+    /// another node first, or runs along the edge.
     fn lip(&self, start: End, way: Direction) -> Option<End> {
         let mut lip = start;
         for _ in 0..=self.run_up_steps(way) {
@@ -178,7 +183,7 @@ impl Finder<'_> {
         }
     }
 
-    /// The first node from the far lip on, to which the body clears the arc.
+    /// The first node at or beyond the far lip for which the jump's arc is clear.
     fn landing(&self, [start, lip, far_lip]: [End; 3], way: Direction, gap: f64) -> Option<End> {
         let (site, grid) = (self.site, &self.site.layout.grid);
         let lift = (gap * RISE_PER_GAP * grid.cell / grid.height_step + SLACK).round() as i32;

@@ -26,13 +26,13 @@ fn arm_steps(fit: &Fit) -> usize {
     if fit.width == Width::Wide { fit.radius.ceil() as usize + 2 } else { 1 }
 }
 
-/// The farthest that a landing is from its shaft.
+/// The greatest distance from a shaft to a landing, in cells.
 fn landing_cells(layout: &Layout, fit: &Fit) -> f64 {
     let radii = if fit.width == Width::Wide { 2.0 * fit.radius + 3.0 } else { 1.0 };
     radii + lean_cells(layout, fit) as f64
 }
 
-/// The farthest that an end of a link is from the other, or from its ladder.
+/// The greatest distance, in cells, from one end of a link to the other end or to the ladder.
 pub(super) fn reach_cells(layout: &Layout, fit: &Fit) -> f64 {
     let landing = landing_cells(layout, fit);
     landing + landing.max((arm_steps(fit) + lean_cells(layout, fit)) as f64)
@@ -44,7 +44,7 @@ pub(super) fn find(site: &Site<'_>, climbable: &Solids, found: &mut Vec<Candidat
     for ladder in open.window.volume().columns().filter(has_ladder) {
         for (index, way) in open.short_directions().enumerate() {
             for heights in finder.runs(ladder, open.lattice.opposite(way)) {
-                // A body that fits a cell climbs inside whatever lets it.
+                // A body that fits in one cell climbs in the ladder's own column if that is open.
                 let is_inside = finder.is_open_inside(ladder, heights);
                 let steps = match is_inside {
                     true => 0..usize::from(index == 0),
@@ -71,8 +71,8 @@ impl Finder<'_> {
         std::iter::successors(Some(first), move |&column| Some(lattice.neighbor(column, way)))
     }
 
-    /// The `[bottom, top]` of each stretch that can be climbed in a column, with what leans away
-    /// behind it. The gaps between rungs don't count.
+    /// The `[bottom, top]` of each climbable stretch in a column, including the parts of a leaning
+    /// ladder in the columns `behind` it. Gaps between rungs are ignored.
     fn runs(&self, ladder: Column, behind: Direction) -> Vec<[i32; 2]> {
         let (site, fit) = (self.site, &self.site.fit);
         let columns = self.line(ladder, behind).take(1 + lean_cells(site.layout, fit));
@@ -135,8 +135,8 @@ impl Finder<'_> {
         }
     }
 
-    /// From the top down. The body reaches up to a ladder by three quarters of its height, and
-    /// steps off its top as it steps up anywhere.
+    /// The landings around a shaft, from the top down. They range from three quarters of the body's
+    /// height below the ladder to the body's climb above it.
     fn landings(&self, shaft: Column, [bottom, top]: [i32; 2]) -> Vec<End> {
         let (site, fit, lattice) = (self.site, &self.site.fit, self.site.open.lattice);
         let floors = bottom - fit.height * 3 / 4..=top + fit.climb;
@@ -165,7 +165,8 @@ impl Finder<'_> {
         landings
     }
 
-    /// On a mesh, the body squeezes between rails that stand up over the landing.
+    /// Whether the body can move level between the shaft and a landing. On a mesh it may squeeze
+    /// between ladder rails that rise above the landing.
     fn can_step_off(&self, shaft: Column, landing: End) -> bool {
         let (site, floor) = (self.site, self.site.floor(landing.span));
         let heights @ [_, head] = site.heights(floor, floor);

@@ -20,9 +20,9 @@ pub(super) fn least_cosine(lattice: Lattice) -> f64 {
 /// Where a line leaves a floor.
 #[derive(Clone, Copy)]
 struct Exit {
-    /// From the line's start.
+    /// The distance from the line's start.
     distance: f64,
-    /// Of the angle between the line and the edge's normal.
+    /// The cosine of the angle between the line and the edge's normal.
     cosine: f64,
 }
 
@@ -34,12 +34,13 @@ pub(super) fn width(site: &Site<'_>, shapes: &Shapes<'_>, nodes: [End; 2], lips:
     let length = (x * x + z * z).sqrt();
     let near = exit(site, shapes, from, [x / length, z / length], lips[0]);
     let far = exit(site, shapes, to, [-x / length, -z / length], lips[1]);
-    // A jump may cross aslant only as far as it has no better direction.
+    // Allow for an angled crossing only up to the angle that the lattice's directions force.
     let cosine = near.cosine.max(far.cosine).max(least_cosine(site.open.lattice));
     (length - near.distance - far.distance) * cosine * site.layout.base_cells()
 }
 
-/// Where no triangle says otherwise, as on edited land, the floor ends with the lip's cell.
+/// Where a line leaves the lip's floor. If no triangle gives the answer, as on edited land, the
+/// floor ends with the lip's cell.
 fn exit(site: &Site<'_>, shapes: &Shapes<'_>, from: [f64; 2], along: [f64; 2], lip: End) -> Exit {
     let center = site.open.lattice.center(lip.column).map(|v| v / site.layout.base_cells());
     let to_center = (center[0] - from[0]) * along[0] + (center[1] - from[1]) * along[1];
@@ -49,7 +50,7 @@ fn exit(site: &Site<'_>, shapes: &Shapes<'_>, from: [f64; 2], along: [f64; 2], l
         return by_cell;
     }
     let (floor, climb) = (f64::from(site.floor(lip.span)), f64::from(site.fit.climb + 1));
-    // The line is beside the centres of its cells, so it may stay on a floor for a cell longer.
+    // The line misses the cells' centres, so it may stay on the floor for up to one more cell.
     let farthest = by_cell.distance + 1.0;
     let ends = [-1.0, farthest].map(|distance| [0, 1].map(|i| from[i] + distance * along[i]));
     let [min, max] = [f64::min, f64::max].map(|pick| [0, 1].map(|i| pick(ends[0][i], ends[1][i])));
@@ -75,7 +76,7 @@ fn exit(site: &Site<'_>, shapes: &Shapes<'_>, from: [f64; 2], along: [f64; 2], l
     last.filter(|exit| exit.distance < farthest).unwrap_or(by_cell)
 }
 
-/// Where a line leaves a triangle, seen from above, if it enters that within `farthest`.
+/// Where a line leaves a triangle, seen from above, if it enters the triangle within `farthest`.
 fn leave(shape: &Shape, from: [f64; 2], along: [f64; 2], farthest: f64) -> Option<Exit> {
     let (mut entry, mut exit) = (f64::NEG_INFINITY, Exit { distance: f64::INFINITY, cosine: 1.0 });
     for [start, end] in edges_of(&shape.corners) {

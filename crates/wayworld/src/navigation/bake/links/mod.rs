@@ -40,13 +40,15 @@ impl Layout {
         })
     }
 
-    /// In height steps. No ladder is taller between two floors, and no water on a mesh is deeper.
+    /// A region's height in height steps. It also limits the height of a ladder between two floors,
+    /// and the depth of water on a mesh.
     pub(crate) fn region_height(&self) -> i32 {
         self.grid.chunk_height * REGION_LAYERS
     }
 }
 
-/// How many cells beyond the margin of its nodes a solid can change a body's links.
+/// How many cells a body's links add to its margin: the distance at which a solid can change the
+/// bake's result.
 pub(super) fn margin(layout: &Layout, fit: &Fit) -> f64 {
     match fit.has_links() {
         true => reach_cells(layout, fit) + f64::from(thinning::radius(fit)) + 2.0,
@@ -59,7 +61,7 @@ fn reach_cells(layout: &Layout, fit: &Fit) -> f64 {
     jumps::reach_cells(layout, fit).max(ladder)
 }
 
-/// `climbable` has what can be climbed, on the base grid.
+/// Finds and thins a body's links. `climbable` holds the climbable solids on the base grid.
 pub(super) fn find(site: &Site<'_>, climbable: Option<&Solids>) -> LinksByStack {
     let mut candidates = Vec::new();
     if site.fit.jumps() || site.fit.enters_water() {

@@ -1,4 +1,4 @@
-//! What links are found on: one body's nodes on the lattice, and the solids on the base grid.
+//! The input of the link search: one body's nodes on the lattice, and the solids on the base grid.
 //!
 //! Points and lengths are in cells of the base grid. A solid fills the whole of its column, so the
 //! tests here can refuse a tight fit, but never pass a body through a wall.
@@ -35,10 +35,11 @@ pub(super) enum Footing {
 /// Which of two links that serve the same purpose is kept: the one with the lesser rank.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Rank {
-    /// Rounded, so that a ragged edge doesn't decide.
+    /// The link's length, rounded so that a ragged edge doesn't decide the rank.
     pub length: u32,
     pub is_slanting: bool,
-    /// The greatest power of two that divides the number of its line, which spaces links evenly.
+    /// The trailing zero bits in the number of the link's line of columns. Preferring more of them
+    /// spaces links evenly.
     pub alignment: Reverse<u32>,
 }
 
@@ -88,7 +89,7 @@ impl Site<'_> {
         self.room(span) != Room::NONE && self.passing.get(span) != Some(&true)
     }
 
-    /// The layers of an open span's terrain, by which profiles keep off it.
+    /// The layers of an open span's terrain, which decide the profiles that may use it.
     #[inline]
     pub(super) fn layers(&self, span: usize) -> Layers {
         self.layout.terrain.palette().kind_layers(self.open.spans[span].kind).unwrap_or_default()
@@ -119,7 +120,7 @@ impl Site<'_> {
         if self.overlay.is_some() { Lattice::Square } else { self.open.lattice }
     }
 
-    /// Where the body is in a column that it fits anywhere in.
+    /// Where the body stands in a column that is not tight.
     pub(super) fn center(&self, column: Column) -> [f64; 2] {
         match self.is_wide() {
             true => self.open.lattice.center(column).map(|v| v / self.layout.base_cells()),
@@ -140,8 +141,8 @@ impl Site<'_> {
         if self.is_wide() { self.fit.radius / self.layout.base_cells() - TOUCH } else { TOUCH }
     }
 
-    /// The heights that the body fills while its feet go from `lowest` to `highest`. A wide body
-    /// reaches over other floors than its own, and tucks its feet over what it could step on to.
+    /// The heights that the body sweeps as its feet go from `lowest` to `highest`. A wide body
+    /// overhangs neighbouring floors, so anything within its climb is left out.
     pub(super) fn heights(&self, lowest: i32, highest: i32) -> [i32; 2] {
         [lowest + if self.is_wide() { self.fit.climb } else { 0 }, highest + self.fit.height]
     }
@@ -175,8 +176,8 @@ impl Site<'_> {
         })
     }
 
-    /// Whether every column passes a test that a strip between two points overlaps. The strip has
-    /// square ends, and reaches `radius` to each side.
+    /// Whether `is_clear` holds for every column that a strip between two points overlaps. The
+    /// strip has square ends, and reaches `radius` to each side.
     pub(super) fn is_strip_clear(
         &self,
         ends @ [from, to]: [[f64; 2]; 2],

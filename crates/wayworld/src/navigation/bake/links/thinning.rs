@@ -1,8 +1,8 @@
-//! Keeps few of the links that a body could take, since each one makes searches slower.
+//! Prunes redundant links, since each link makes searches slower.
 //!
-//! A way along a link is dropped if a link of a lesser rank leads the same way, between nodes that
-//! are a few steps from its own. It is dropped too if walking round takes few more steps. Ranks are
-//! in a strict order, so some link or walk always remains: whatever the candidates join stays joined.
+//! One direction of a link is dropped if a better-ranked link goes the same way between nodes a few
+//! steps from its ends, or if walking round takes only a few extra steps. Ranks are strictly
+//! ordered, so some link or walk always remains: whatever the candidates connect stays connected.
 //!
 //! Those steps keep to the layers of the link's ends, so this holds for every profile.
 
@@ -10,10 +10,11 @@ use super::site::{Candidate, End, Site};
 use crate::base::space::hash::{FastMap, mix, mix_at};
 use crate::navigation::bake::Fit;
 
-/// Most candidates have a better one right beside them, so that is tried first.
+/// Most candidates have a better one right beside them, so this small radius is tried first.
 const FIRST_RADIUS: u32 = 2;
 
-/// How many steps away one link stands for another. Along a ledge they are about twice that apart.
+/// The distance in steps within which one link can replace another. Along a ledge, the links that
+/// remain are about twice this far apart.
 pub(super) fn radius(fit: &Fit) -> u32 {
     ((6.0 * fit.radius) as u32).clamp(4, 24)
 }
@@ -78,7 +79,7 @@ struct Flood<'a> {
     /// For each open span, the `mark` of the last search that reached it.
     marks: Vec<u32>,
     mark: u32,
-    /// Each with its number of steps.
+    /// The nodes that the last search reached, each with its distance in steps.
     reached: Vec<(End, u32)>,
 }
 
@@ -87,7 +88,7 @@ impl Flood<'_> {
         self.marks[span] == self.mark
     }
 
-    /// Reaches the nodes to which some steps lead, and from which the same ones lead back.
+    /// Floods up to `most` steps from `start`, by two-way steps on the same layers as `start`.
     fn surround(&mut self, start: End, most: u32) {
         let (site, layers) = (self.site, self.site.layers(start.span));
         self.run(start, |to, steps, leads_back| {
@@ -110,7 +111,8 @@ impl Flood<'_> {
         self.has_reached(goal.span)
     }
 
-    /// `enters` is given the end of a step, the steps up to there, and whether the last leads back.
+    /// Floods from `start`. `enters` decides whether to take a step, given its end, the number of
+    /// steps to there, and whether the step is two-way.
     #[inline]
     fn run(&mut self, start: End, enters: impl Fn(End, u32, bool) -> bool) {
         let (open, mut next) = (self.site.open, 0);

@@ -85,7 +85,7 @@ pub(super) type Clusters<'a> = &'a [Option<Arc<Cluster>>];
 #[derive(Debug)]
 #[repr(C)]
 pub(crate) struct Cluster {
-    /// The stack's slots, less what the profile may not use.
+    /// The stack's slots, without the nodes and exits that the profile may not use.
     pub slots: Arc<[Slot]>,
     /// Its first column.
     pub origin: Column,
@@ -130,7 +130,7 @@ impl Cluster {
         prefetch(&self.stack);
     }
 
-    /// The weight, with any paint, of the node whose index and slot these are.
+    /// A node's weight, including paint. `slot` must be the slot at `index`.
     #[inline]
     pub(crate) fn weight(&self, index: u16, slot: Slot, rules: &Rules) -> u16 {
         self.painted.get(usize::from(index)).copied().unwrap_or_else(|| rules.weight(slot.kind))

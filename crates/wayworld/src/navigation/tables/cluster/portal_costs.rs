@@ -46,7 +46,8 @@ pub(crate) fn each_portal_cost(
     }
 }
 
-/// The same for a cluster whose steps are all uniform, where counting the steps is enough.
+/// `each_portal_cost` for a cluster whose steps are all uniform, where counting the steps is
+/// enough.
 fn each_uniform_cost(
     cluster: &Cluster,
     rules: &Rules,

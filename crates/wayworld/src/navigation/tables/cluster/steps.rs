@@ -102,8 +102,8 @@ impl ClusterSteps {
             }
             self.forth.end_vertex();
             self.are_mutual &= is_mutual;
-            // No path from an open node leads through a closed one, so that spoils the symmetry
-            // only if it may be a portal.
+            // No path from an open node passes through a closed one, so a closed node breaks the
+            // symmetry only if it could be a portal.
             let is_passed_by = state.word.is_sealed()
                 && !(state.word.is_near_door() || state.word.has_link() || has_ghosts)
                 && inside == lattice.all_exits();

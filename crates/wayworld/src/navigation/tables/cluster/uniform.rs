@@ -22,7 +22,7 @@ pub(crate) struct UniformSteps {
 }
 
 impl UniformSteps {
-    /// Says nothing of any step, so that each is read from its node.
+    /// Marks no step as uniform, so that each is read from its node.
     pub(super) const UNKNOWN: Self =
         Self { by_direction: [[0; 4]; MAX_DIRECTIONS], mixed: [u64::MAX; 4], open: [0; 4] };
 

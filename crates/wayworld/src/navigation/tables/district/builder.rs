@@ -15,7 +15,7 @@ use crate::{Error, Result};
 /// terminal instead. Such broken ground gains little from a second level, whose size grows with the
 /// square of the portals.
 const MAX_ENTRIES_PER_SLOT: usize = 32;
-/// With more portals than this, a cluster's edges are worth thinning.
+/// With more portals than this, it pays to prune a cluster's redundant edges.
 const MANY_PORTALS: u16 = 10;
 
 /// Buffers for building districts.
@@ -143,7 +143,7 @@ impl DistrictBuilder {
         self.by_others.resize(costs.len(), f32::INFINITY);
         for (via, &near) in group.range().zip(costs).filter(|_| group.len > MANY_PORTALS) {
             for (least, &far) in self.by_others.iter_mut().zip(cluster.costs_from(via)) {
-                // Both parts must be less than the whole, or two paths could stand for each other.
+                // Both parts must be less than the whole, or two paths could each prune the other.
                 let whole = near + far;
                 let whole = if near < whole && far < whole { whole } else { f32::INFINITY };
                 *least = if whole < *least { whole } else { *least };

@@ -63,7 +63,8 @@ impl Jump {
     }
 }
 
-/// The jumps of one stack, with copies of two facts that spare the search a read of the cluster.
+/// The jumps of one stack, with `slots` and `is_uniform` copied here so that a search need not read
+/// the cluster.
 #[derive(Clone, Debug)]
 pub(crate) struct Jumps {
     all: Arc<[Jump]>,

@@ -48,8 +48,8 @@ struct Farthest {
     node: Node,
 }
 
-/// Measures one block, a budget of work at a time. It must be dropped if a node or a link there
-/// changes.
+/// Measures the landmarks of one block of regions, a slice of work at a time. It must be dropped if
+/// a node or a link in the block changes.
 #[derive(Debug, Default)]
 pub(crate) struct NodeSurvey {
     graph: MeasuredGraph,
@@ -59,7 +59,8 @@ pub(crate) struct NodeSurvey {
     by_stack: Vec<Vec<StackStates>>,
     /// The current flood, or 0 while the stacks are being listed.
     flood: usize,
-    /// The next of `stacks` to list or to search for a new component, and the slot to go on from.
+    /// The next of `stacks` to list or to scan for a new component, and the slot at which to
+    /// resume.
     next_stack: usize,
     next_slot: u16,
     /// For each component, the best candidate for its next landmark.
@@ -144,7 +145,7 @@ impl NodeSurvey {
         if self.flood == FIND_COMPONENTS {
             // No two nodes of a component are farther apart than twice its radius.
             let radius = self.farthest.iter().map(|farthest| farthest.distance).max().unwrap_or(0);
-            // One way they can be, and distances beyond the range then saturate.
+            // In a directed graph they can be, and distances beyond the range then saturate.
             let range = radius.saturating_mul(if self.graph.is_directed() { 4 } else { 2 });
             self.scale = (range / Cost::from(u16::MAX)).max(1);
         }

@@ -7,7 +7,8 @@ use crate::base::space::{Direction, Place};
 use crate::navigation::graph::{Moves, Slot, Spot, StackIndex};
 use crate::navigation::tables::{Cluster, Cost, Node, Tables, Tier};
 
-/// With fewer one-way steps than one in this many, a distance that bounds routes both ways is worth more.
+/// Distances are directed if more than one step in this many is one-way. With fewer, undirected
+/// distances are better, since each bounds routes both ways.
 const STEPS_PER_ONE_WAY_STEP: usize = 16;
 
 /// Which way a flood takes steps that lead only one way. It takes links both ways.
@@ -18,7 +19,7 @@ pub(super) enum Sense {
     Both,
 }
 
-/// Where a node's edges differ from its exits. Each edge is an end and a cost.
+/// How a node's edges differ from its exits. Each edge is its far node and its cost.
 #[derive(Debug, Default)]
 struct Extras {
     links: Vec<(Node, Cost)>,

@@ -29,7 +29,7 @@ pub(super) struct RankedStep {
 }
 
 impl RankedStep {
-    /// Its share of the rank of a path in which `later` of the three steps come after it.
+    /// This step's contribution to a path's rank, when `later` of the three steps come after it.
     #[inline]
     fn rank_before(self, later: u32) -> Rank {
         self.rank & !15 | (self.rank & 15) << (4 * later)

@@ -16,10 +16,11 @@ use crate::navigation::tables::{DISTRICTS, District, DistrictIndex, Tables, Term
 /// A component with fewer terminals is quick to search without landmarks.
 const MIN_COMPONENT_SIZE: usize = 24;
 /// Distances are directed if more than one gate in this many costs more one way than the other.
-/// With fewer, a distance that bounds routes both ways is worth more.
+/// With fewer, undirected distances are better, since each bounds routes both ways.
 const GATES_PER_ONE_WAY_GATE: usize = 6;
 
-/// Measures all loaded land, a budget of work at a time. It must be dropped if a base table changes.
+/// Measures one set of landmarks over all loaded land, a slice of work at a time. It must be
+/// dropped if a base table changes.
 #[derive(Debug, Default)]
 pub(crate) struct Survey {
     is_directed: bool,

@@ -99,7 +99,7 @@ impl AltHeuristic {
                 *high = from_fn(|lane| high[lane].max(row[lane].saturating_sub(units[lane])));
             }
         }
-        // An extreme that the distances don't justify is set so that it bounds nothing.
+        // A directed distance gives only one bound, so the other extreme is set to bound nothing.
         let low = from_fn(|at| match is_directed && !is_outward(at) {
             true => i16::MIN,
             false => low[at].into_iter().fold(i16::MAX, i16::min),
