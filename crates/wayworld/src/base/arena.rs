@@ -1,4 +1,4 @@
-//! The one generational store: it gives out handles, and tells a stale handle from a live one.
+//! A generational arena: it gives out handles, and tells a stale handle from a live one.
 //!
 //! Removing a value raises its entry's generation, so old handles fail even after the entry is
 //! reused. Saves hold an arena whole, since games keep handles across a restore, and the order of
@@ -38,7 +38,7 @@ impl Handle {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Entry<T> {
-    /// That of the value's handle or, in a vacant entry, of the next value's.
+    /// The generation of the value's handle. In a vacant entry, the one that the next value gets.
     pub generation: u32,
     pub value: Option<T>,
 }
@@ -96,12 +96,12 @@ impl<T> Arena<T> {
         (&self.entries, &self.free)
     }
 
-    /// Makes its handles those of the world with this mark.
+    /// Ties the arena's handles to the world with this mark.
     pub(crate) fn with_mark(self, mark: Mark) -> Self {
         Self { mark, ..self }
     }
 
-    /// An arena with the same handles, now and in future, and other values.
+    /// Converts each value. Existing and future handles stay the same.
     pub(crate) fn map<U>(&self, mut convert: impl FnMut(Handle, &T) -> U) -> Arena<U> {
         let entries = (0..).zip(&self.entries).map(|(index, entry)| Entry {
             generation: entry.generation,
@@ -111,8 +111,8 @@ impl<T> Arena<T> {
         Arena { entries: entries.collect(), free, len, mark }
     }
 
-    /// An empty arena that gives out this one's handles in the order of [`iter`](Self::iter), and
-    /// after them those that this one would.
+    /// An empty arena for a restore. Inserting values in the order of [`iter`](Self::iter) gives
+    /// them their old handles, and later inserts get the handles that `self` would give.
     pub(crate) fn vacated<U>(&self, mark: Mark) -> Arena<U> {
         let vacant = |entry: &Entry<T>| Entry { generation: entry.generation, value: None };
         let mut free = self.free.clone();

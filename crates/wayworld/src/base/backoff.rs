@@ -45,7 +45,7 @@ impl BackOff {
     }
 }
 
-/// How far along a schedule in ticks one failing thing is. The default has not failed.
+/// The back-off state of one operation, in ticks. The default has not failed yet.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Retry {
     /// The failures in a row so far.

@@ -27,7 +27,7 @@ pub(crate) type SparseSearch<V, Cost, Via> = BestFirst<V, FastMap<V, Option<Labe
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Label<Cost, Via> {
     pub cost: Cost,
-    /// What the caller keeps of the path's last edge, usually the vertex that it leaves.
+    /// The caller's record of the path's last edge, usually the parent vertex.
     pub via: Via,
     /// The vertex has yet to be expanded at this cost.
     pub is_open: bool,
@@ -77,7 +77,7 @@ where
         self.labels.get(vertex)
     }
 
-    /// Takes a path to `vertex` if it is the cheapest so far, and says whether it was.
+    /// Records a path to `vertex` if it is the cheapest so far, and returns whether it was.
     #[inline]
     pub(crate) fn relax(
         &mut self,

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-/// Beyond any position in a world, and small enough to be squared.
+/// The largest magnitude that `check_numbers` accepts: beyond any position, but safe to square.
 const MAX_NUMBER: f64 = 1e15;
 
 /// The result of a call that can fail.

@@ -10,8 +10,8 @@ use super::arena::Handle;
 /// A handle to something in a world, such as an agent or a door. Each kind has a name of its own,
 /// such as `AgentId` or `DoorId`, and one kind can't be passed for another.
 ///
-/// Once the thing is removed, its id gives [`Stale`](crate::ErrorKind::Stale), even if something new
-/// has taken its place. So does the id of another world.
+/// Once the thing is removed, its id gives [`Stale`](crate::ErrorKind::Stale), even if something
+/// new has taken its place. So does the id of another world.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Id<Kind>(pub(crate) Handle, #[serde(skip)] PhantomData<Kind>);
@@ -21,8 +21,8 @@ impl<Kind> Id<Kind> {
         Self(handle, PhantomData)
     }
 
-    /// A small number that nothing else of its kind has while it exists, for the game's own arrays.
-    /// Until one is removed, things of a kind are numbered from 0 in the order of adding.
+    /// A small index for the game's own arrays, unique among the live things of its kind. Until one
+    /// is removed, things of a kind are numbered from 0 in the order of adding.
     pub const fn index(self) -> usize {
         self.0.index as usize
     }
@@ -39,7 +39,7 @@ impl<Kind> Id<Kind> {
     }
 }
 
-/// What an [`Id`] can be of.
+/// The marker types for the `Kind` of an [`Id`].
 #[allow(unreachable_pub, reason = "the public ids name these")]
 pub(crate) mod kind {
     use super::{Id, fmt};

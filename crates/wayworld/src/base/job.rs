@@ -17,7 +17,7 @@ pub(crate) const UNLIMITED: i64 = i64::MAX;
 /// The meter for work that never pauses. Run it with [`at_once`].
 pub(crate) static UNMETERED: Meter = Meter(None);
 
-/// Holds the credit that is left of the present slice.
+/// Holds the *credit*: the units of work that a job may still do before it pauses.
 pub(crate) struct Meter(Option<Arc<AtomicI64>>);
 
 impl Meter {
@@ -45,7 +45,7 @@ pub(crate) fn at_once<T>(work: impl Future<Output = T>) -> T {
     }
 }
 
-/// Work that has not ended. Dropping it cancels it.
+/// Work that runs a slice at a time. Dropping the job cancels it.
 pub(crate) struct Job<T> {
     credit: Arc<AtomicI64>,
     work: Pin<Box<dyn Future<Output = T> + Send>>,
@@ -60,8 +60,8 @@ impl<T> Job<T> {
         Self { work: Box::pin(work(Meter(Some(Arc::clone(&credit))))), credit }
     }
 
-    /// Runs a slice, and takes its work from `credit`, which its last step may overdraw. After it
-    /// has given its result, it must not be called again.
+    /// Runs a slice and subtracts the work done from `credit`, which the last step may overdraw.
+    /// Don't call this again once it has returned `Some`.
     pub(crate) fn advance(&mut self, credit: &mut i64) -> Option<T> {
         self.credit.store(*credit, Relaxed);
         let polled = self.work.as_mut().poll(&mut Context::from_waker(Waker::noop()));

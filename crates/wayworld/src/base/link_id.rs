@@ -1,11 +1,11 @@
-//! The handle of a link. It is defined here, below `graph`, because streaming events name links.
+//! The handle of a link. It is in `base`, not `navigation`, because streaming events name links.
 
 use super::arena::Handle;
 use super::id::{Id, kind};
 use super::space::hash::{mix, mix_at};
 use super::space::{Mark, Place};
 
-/// The indices of the ids of baked jumps and ladders, which no arena reaches.
+/// Reserved handle indices for baked jumps and ladders. No arena grows this large.
 const BAKED_JUMP: u32 = u32::MAX;
 const BAKED_LADDER: u32 = u32::MAX - 1;
 
@@ -13,7 +13,7 @@ const BAKED_LADDER: u32 = u32::MAX - 1;
 pub type LinkId = Id<kind::Link>;
 
 impl LinkId {
-    /// What a crowd queues by at a link that the bake has found. Users never see one. It comes from
+    /// The internal id of a baked jump or ladder, by which agents queue for it. The id is a hash of
     /// the link's ends, so it is the same after every load.
     pub(crate) fn of_baked(is_ladder: bool, ends: [Place; 2]) -> Self {
         let hash = ends.iter().fold(0, |hash, at| mix(mix_at(hash, at.x, at.z) ^ at.y as u64));

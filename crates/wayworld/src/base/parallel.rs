@@ -33,7 +33,7 @@ pub(crate) fn for_each<T: Send>(items: &mut [T], work: impl Fn(&mut T) + Send + 
     items.iter_mut().for_each(work);
 }
 
-/// The same for what an iterator gives. Each thread takes the next item when it is free.
+/// As `for_each`, for an iterator. Each thread takes the next item when it is free.
 pub(crate) fn for_each_of<T>(
     items: impl Iterator<Item = T> + Send,
     work: impl Fn(T) + Send + Sync,
@@ -50,12 +50,13 @@ pub(crate) fn for_each_of<T>(
     items.for_each(work);
 }
 
-/// Runs `work` on a thread of the pool if `is_parallel`, so that each of its loops starts at once.
+/// Runs `work` on a thread of the pool if `is_parallel`, so that the parallel loops inside `work`
+/// need not each wait to enter the pool.
 pub(crate) fn on_workers(is_parallel: bool, work: impl FnOnce() + Send) {
     if is_parallel && threads() > 1 { join(work, || {}) } else { work() }
 }
 
-/// The results in the order of `items`.
+/// A parallel map. The results are in the order of `items`.
 pub(crate) fn map<T: Sync, U: Send>(items: &[T], work: impl Fn(&T) -> U + Send + Sync) -> Vec<U> {
     #[cfg(feature = "threads")]
     if items.len() > 1

@@ -1,4 +1,4 @@
-//! Writes the methods that only set or get a field.
+//! Macros that generate setters and getters.
 
 /// Declares public methods that take `self`, set one field and give `self` back.
 ///

@@ -40,7 +40,7 @@ pub enum DeferReason {
     Pinned,
     /// The region's load has yet to finish.
     Loading,
-    /// The world holds the region, until a commit has applied the changes made to it.
+    /// The region has changes that a commit has yet to apply, so it must stay in memory.
     Locked,
 }
 

@@ -1,5 +1,5 @@
-//! The queue of tickets that no one has taken yet, and what runs them: loader threads, or else the
-//! commits, a slice in each.
+//! The queue of tickets that no one has taken yet. Loader threads run them or, without threads,
+//! each commit runs a slice.
 
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -16,7 +16,7 @@ use crate::{Error, Result};
 /// The work that is charged for any load, even one that fails at once.
 const LOAD_WORK: i64 = 1000;
 
-/// Frees memory, where that is too slow for the commit step.
+/// A job that frees an unloaded payload, which may be too slow to do all at once in a commit.
 pub(super) type Garbage = Job<()>;
 
 pub(super) struct LoaderPool {
@@ -102,7 +102,7 @@ impl LoaderPool {
         self.budget.abs_diff(credit)
     }
 
-    /// Frees now what later commits would have.
+    /// Frees all the garbage that was left for later commits.
     pub(super) fn free_garbage(&self) {
         if self.budget > 0 {
             lock(&self.queue.work).garbage.drain(..).for_each(Job::finish);
@@ -126,7 +126,8 @@ impl LoaderPool {
     }
 
     fn start_threads(&mut self) -> Result<()> {
-        // Without the feature the limit is 0 anyway. The test keeps the spawning code out of it.
+        // Without the feature the limit is 0 anyway. `cfg!` lets the compiler drop the spawning
+        // code.
         while cfg!(feature = "threads") && self.threads.len() < self.thread_limit {
             let queue = Arc::clone(&self.queue);
             // A caller that blocks on the loads runs tickets too, so it counts as a worker.

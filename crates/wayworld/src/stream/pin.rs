@@ -29,7 +29,8 @@ impl PinGate {
         self.0.fetch_update(Acquire, Relaxed, enter).ok().map(|_| Pin(Arc::clone(&self.0)))
     }
 
-    /// Keeps new readers out. True if none is left inside: all that they did has then happened.
+    /// Keeps new readers out. Returns `true` if no pins are left, in which case every earlier read
+    /// happens before the return.
     pub(super) fn close(&self) -> bool {
         self.0.fetch_or(CLOSED, Acquire) & !CLOSED == 0
     }

@@ -15,7 +15,8 @@ use crate::{Error, ErrorKind, Result};
 pub(crate) struct LoadJob<P> {
     /// The file that the job reads, which a host may fetch for it.
     pub file: Option<String>,
-    /// Gives the job that decodes the file's bytes, or reads for itself if given none.
+    /// Makes the job. Given the file's bytes, the job decodes them. Given `None`, it reads the file
+    /// itself.
     pub begin: Box<dyn FnOnce(Fetched) -> Job<Result<P>> + Send>,
 }
 
@@ -31,8 +32,8 @@ impl<P> LoadJob<P> {
     }
 }
 
-/// A load that has begun. It takes its work from the credit that it is given, and says whether it
-/// has ended and posted its answer.
+/// A load in progress. Each call runs a slice and subtracts the work from the given credit. Returns
+/// whether the load has ended and posted its answer.
 pub(super) type BegunLoad = Box<dyn FnMut(&mut i64) -> bool + Send>;
 
 /// The contents of a job's file, if the host has fetched them.
@@ -49,7 +50,7 @@ pub(crate) type Fetched = Option<Vec<u8>>;
 pub struct Ticket {
     key: RegionKey,
     file: Option<String>,
-    /// It is a closure to hide the payload's type.
+    /// Begins the load. A closure, to erase the payload's type.
     reply: Option<Box<dyn FnOnce(Result<Fetched>) -> BegunLoad + Send>>,
 }
 

@@ -114,8 +114,9 @@ impl Camera {
         with_origin(origin: [f64; 3]);
         /// Trades the time that culling takes against the size of the draw set.
         with_occlusion(occlusion: Occlusion);
-        /// Sets the way that a directional light shines, such as `[0.0, -1.0, 0.0]` at noon. Culling
-        /// then finds its [shadow casters](super::DrawSet::shadow_casters), and streaming loads them.
+        /// Sets the direction in which a directional light shines, such as `[0.0, -1.0, 0.0]` at
+        /// noon. Culling then finds its [shadow casters](super::DrawSet::shadow_casters), and
+        /// streaming loads them.
         with_light(direction: [f64; 3]) => light = Some(direction);
     }
 

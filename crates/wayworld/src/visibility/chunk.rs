@@ -26,7 +26,7 @@ impl Chunk {
     /// A material is not in the palette.
     pub fn new(mut voxels: VoxelChunk, palette: &Palette) -> Result<Self> {
         voxels.compact();
-        // `used` has, for each axis, a bit for each coordinate at which there is anything.
+        // `used` has, for each axis, a bit for each coordinate that has a voxel other than air.
         let (mut used, mut greatest) = ([0; 3], MaterialId::AIR);
         // Neighbouring columns are often alike, so the last column's bits are reused.
         let (mut last_column, mut filled, mut opaque) = ([MaterialId::AIR; 16], 0, 0);

@@ -21,7 +21,7 @@ pub struct DrawSet {
     traversal: Traversal,
     occlusion: OcclusionBuffer,
     pub(super) shadow: ShadowVolume,
-    /// That of the map that was last culled.
+    /// The voxel size of the map that was last culled.
     voxel_size: f64,
     /// Where the eye last was outside opaque voxels.
     last_in_the_open: Option<Vector>,
@@ -79,7 +79,7 @@ impl DrawSet {
         }
     }
 
-    /// Culls, unless the last result still holds. Returns whether anything was done again.
+    /// Culls, unless the cached result still holds. Returns whether anything was recomputed.
     pub(super) fn refresh(&mut self, map: &ChunkMap, query: &TraversalQuery) -> bool {
         let has_traversed = self.traversal.refresh(map, query);
         if has_traversed {
@@ -155,7 +155,7 @@ fn chunks_of(min: Vector, max: Vector) -> ChunkBox {
 impl ChunkMap {
     /// Fills `set` with every chunk that a ray of the camera can hit first within its radius, and
     /// possibly a few more. Returns `false` if the last result was kept, because neither the camera
-    /// nor a chunk that its rays or its light's reach has changed.
+    /// nor any chunk that the view or the shadow volume reaches has changed.
     ///
     /// # Errors
     /// The camera makes no sense or is out of range. The set is then unchanged.

@@ -21,7 +21,7 @@ const EAST: u64 = WEST << 48;
 /// A layer's voxels that lie in the chunk's X and Y faces.
 const RIM: BitLayer = [BOTTOM | TOP | WEST, BOTTOM | TOP, BOTTOM | TOP, BOTTOM | TOP | EAST];
 
-/// The chunk's layers are at indices 1 to 16. The empty ones at each end save bounds tests.
+/// The chunk's layers are at indices 1 to 16. An empty layer at each end saves bounds tests.
 struct FloodFill {
     /// The clear voxels that no fill has reached.
     unfilled: [BitLayer; 18],
@@ -136,7 +136,8 @@ fn dilate(area: BitLayer, open: BitLayer) -> BitLayer {
     })
 }
 
-/// The set of faces that a space touches, from all its layers merged and a bit for each layer.
+/// The set of faces that a space touches. `touched` is the union of the space's layers, and
+/// `layers` has a bit for each layer that it is in.
 fn touched_faces(touched: BitLayer, layers: u32) -> usize {
     let any = touched[0] | touched[1] | touched[2] | touched[3];
     let [north, south] = [layers & 1, layers >> 15].map(u64::from);

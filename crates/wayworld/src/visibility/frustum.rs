@@ -37,7 +37,7 @@ pub(super) struct Frustum {
     pub(super) planes: [Option<Plane>; 6],
     pub(super) range: ChunkSphere,
     pub(super) occlusion: Occlusion,
-    /// The way that a directional light shines, as a unit vector.
+    /// The direction in which the light travels, as a unit vector.
     pub(super) light: Option<Vector>,
 }
 
@@ -78,7 +78,7 @@ impl Frustum {
         self.touches_box(min, min.map(|v| v + 16.0))
     }
 
-    /// The same for a box that is measured from the eye.
+    /// As `touches`, for a box whose corners are relative to the eye.
     pub(super) fn touches_box(&self, min: Vector, max: Vector) -> bool {
         self.planes.iter().flatten().all(|&Plane { normal, offset }| {
             let innermost = from_fn(|a| if normal[a] > 0.0 { max[a] } else { min[a] });

@@ -21,7 +21,7 @@ impl HeightTable {
         self.heights.resize(self.side * self.side, HeightRange::NONE);
     }
 
-    /// Adds some heights of a patch, and all between those and the ones that it has.
+    /// Widens a patch's range to include `heights`. Ignores a patch outside the table.
     #[inline(always)]
     pub(super) fn add(&mut self, patch: PatchKey, heights: HeightRange) {
         if let Some(index) = self.index(patch) {

@@ -26,7 +26,7 @@ pub struct ChunkMap {
     change_log: VecDeque<VoxelChunkKey>,
     /// How many such changes there have ever been.
     revision: u64,
-    /// Its address tells this map from every other.
+    /// A unique allocation, whose address tells this map from every other.
     identity: Arc<()>,
 }
 

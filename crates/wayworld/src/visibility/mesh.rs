@@ -94,7 +94,7 @@ impl ChunkMesh {
     }
 }
 
-/// One side of all of a chunk's voxels.
+/// The faces of a chunk's voxels that point in one direction.
 struct Side<'a> {
     face: Face,
     chunk: &'a Chunk,
@@ -217,8 +217,8 @@ fn equal_bits(a: &[MaterialId], b: &[MaterialId]) -> u16 {
 
 impl ChunkMap {
     /// Fills `mesh` with a chunk's faces, joined into rectangles of one material. A face is left
-    /// out if the voxel in front of it is opaque or of the same material. A neighbour that is not in
-    /// memory counts as air.
+    /// out if the voxel in front of it is opaque or of the same material. A neighbour that is not
+    /// in memory counts as air.
     ///
     /// # Errors
     /// The chunk's voxels are not in memory. The mesh is then empty.

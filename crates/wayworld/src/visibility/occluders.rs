@@ -1,7 +1,7 @@
 //! Covers a chunk's opaque voxels with boxes, which the second stage of culling draws.
 //!
 //! Each vertical run of opaque voxels grows sideways into the largest box that is all opaque. The
-//! boxes overlap, so that they leave few cracks in a picture. No box holds a clear voxel.
+//! boxes overlap, so that they leave few cracks in the coverage buffer. No box holds a clear voxel.
 
 use std::array::from_fn;
 use std::cmp::Reverse;

@@ -1,6 +1,7 @@
 //! The openings of a chunk: which of its faces see each other, and through which part of each.
 //!
-//! Both may let too much sight pass, but never too little, so culling leaves no holes.
+//! Both answers are conservative: they may let too much sight pass, but never too little, so
+//! culling leaves no holes.
 
 use super::flood_fill::{BOTTOM, TOP, connected_to_cube, face_pairs};
 use super::opacity::BitLayer;
@@ -67,7 +68,8 @@ impl Openings {
 
     /// The rectangles in which some clear voxels touch the faces. `pairs` is 0.
     fn around(clear: &[BitLayer; 16]) -> Self {
-        // `any` merges all layers. `layers` has, for each X and Y face, the `z`s at which it is clear.
+        // `any` merges all layers. `layers` has, for each X and Y face, the `z`s at which it is
+        // clear.
         let (mut any, mut layers) = ([0; 4], [0_u16; 4]);
         for (z, &[a, b, c, d]) in clear.iter().enumerate() {
             any = [any[0] | a, any[1] | b, any[2] | c, any[3] | d];

@@ -32,7 +32,7 @@ impl<'a> PatchChange<'a> {
         })
     }
 
-    /// Changes all that `data` holds of the patch.
+    /// Applies the change to everything in `data`: chunks, air heights, tile and ground.
     pub(super) fn apply(&self, data: &mut PatchData) -> Result<()> {
         for (key, chunk) in &mut data.chunks {
             self.apply_to_chunk(key.y, chunk)?;
@@ -90,7 +90,7 @@ fn take_changes<T: Copy + PartialEq>(values: &mut [T], before: &[T], after: &[T]
 }
 
 impl Chunk {
-    /// The chunk at `key`, with what differs between two states of a level.
+    /// This chunk, which is at `key`, with the differences between `before` and `after` applied.
     pub(crate) fn with_changes(
         mut self,
         key: VoxelChunkKey,
@@ -104,7 +104,8 @@ impl Chunk {
 }
 
 impl ChunkReply {
-    /// The reply, with what differs between two states of a level. It fails if they can't be read.
+    /// This reply, with the differences between `before` and `after` applied. It becomes a failure
+    /// if either level can't be read.
     pub(crate) fn with_changes(self, before: &dyn Terrain, after: &dyn Terrain) -> Self {
         let change = |mut data: PatchData| {
             PatchChange::read(data.key, before, after)?.apply(&mut data).map(|()| data)

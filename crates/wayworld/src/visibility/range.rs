@@ -35,7 +35,7 @@ impl HeightRange {
         Self { bottom: chunks.min.y, top: chunks.max.y }
     }
 
-    /// A patch has only air outside these heights.
+    /// The chunk heights that a patch's spans reach. Outside them it has only air.
     pub(super) fn of_patch(patch: &Patch, info: &TerrainInfo) -> Self {
         patch.spans().iter().fold(Self::NONE, |all, span| {
             let [bottom, top] = [span.bottom, span.top - 1].map(|step| chunk_height(step, info));

@@ -12,8 +12,8 @@ use super::map::MapVersion;
 use super::range::{ChunkSphere, HeightRange};
 use crate::level::terrain::{ChunkBox, PatchKey, VoxelChunkKey};
 
-/// A patch that rays from one chunk to the light pass, and their heights there, all measured from
-/// that chunk.
+/// A patch that the rays from a chunk towards the light cross, and the heights at which they do.
+/// Both are offsets from that chunk.
 #[derive(Clone, Copy, Debug)]
 struct Step {
     patch: PatchKey,
@@ -22,13 +22,13 @@ struct Step {
 
 #[derive(Debug, Default)]
 pub(super) struct ShadowVolume {
-    /// Some of it is out of range.
+    /// The swept volume. It is not clipped to `range`.
     volume: HeightTable,
     /// `None` without a light.
     range: Option<ChunkSphere>,
     steps: Vec<Step>,
     pub(super) casters: Vec<VoxelChunkKey>,
-    /// The map that `casters` were listed from.
+    /// The version of the map that `casters` were listed from.
     listed: Option<MapVersion>,
 }
 
@@ -38,7 +38,8 @@ impl ShadowVolume {
         self.casters.clear();
     }
 
-    /// Sweeps the receivers of each patch in range. `light` is the way that the light travels.
+    /// Sweeps the receivers of each patch in range. `light` is the direction in which the light
+    /// travels.
     pub(super) fn sweep(
         &mut self,
         light: Vector,
@@ -112,7 +113,7 @@ impl ShadowVolume {
         })
     }
 
-    /// Finds the steps of rays that go `way`, up to `most` chunks on every axis.
+    /// Finds the steps of rays in the direction `way`, up to `most` chunks on every axis.
     ///
     /// After a time `t`, rays from a chunk fill that chunk moved by `t * way`. So they are in the
     /// chunks that are less than 1 from `t * way` on every axis.

@@ -1,4 +1,5 @@
-//! Threads with an owner, in place of rayon's global pool, which lasts as long as the process.
+//! A thread pool that can be dropped, unlike rayon's global pool, which lasts as long as the
+//! process.
 
 use std::cell::RefCell;
 use std::mem::ManuallyDrop;
@@ -17,7 +18,8 @@ const MAX_THREADS: usize = 256;
 type PoolChoice = Option<Weak<ThreadPool>>;
 
 thread_local! {
-    /// It has no destructor, which would keep a host from unloading the library.
+    /// `ManuallyDrop`, because a thread-local destructor would keep a host from unloading the
+    /// library.
     static CHOICE: RefCell<ManuallyDrop<PoolChoice>> = const { RefCell::new(ManuallyDrop::new(None)) };
 }
 

@@ -48,7 +48,7 @@ impl From<[i32; 2]> for Column {
     }
 }
 
-/// One floor of a column: the name of a node that lasts through unloading and saving.
+/// One floor of a column. It identifies a node, and stays valid through unloading and saving.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]

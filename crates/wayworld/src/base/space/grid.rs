@@ -18,7 +18,7 @@ pub struct Grid {
 }
 
 impl Grid {
-    /// The grid of a voxel level that is baked with the default settings but for its lattice.
+    /// The grid that a voxel level gets when baked on `lattice` with otherwise default settings.
     pub fn new(lattice: Lattice) -> Self {
         Self { lattice, cell: 1.0, height_step: 1.0, chunk_height: 64 }
     }
@@ -93,7 +93,7 @@ impl Grid {
         layers
     }
 
-    /// Whether a region is near enough to the origin for its places to be named.
+    /// Whether a region has any place within `MAX_COORDINATE` of the origin.
     pub(crate) fn is_in_range(&self, key: RegionKey) -> bool {
         let [min, max] = [-MAX_COORDINATE, MAX_COORDINATE].map(|v| self.region_of([v; 3].into()));
         (min.x..=max.x).contains(&key.x)

@@ -29,7 +29,7 @@ const HEX_OFFSETS: [[i32; 2]; 12] = [
     [-1, 0], [-1, -1], [0, -1], [1, -2], [1, -1], [2, -1],
 ];
 
-/// The direction of each offset from -2 to 2, or `u8::MAX`.
+/// A table from an offset (-2 to 2 on each axis) to its direction, or `u8::MAX` if it has none.
 const fn by_offset(offsets: &[[i32; 2]]) -> [[u8; 5]; 5] {
     let (mut table, mut index) = ([[u8::MAX; 5]; 5], 0);
     while index < offsets.len() {
@@ -67,7 +67,7 @@ impl Direction {
         self.0 as usize
     }
 
-    /// Whether this is a diagonal (square) or secondary (hex) step.
+    /// Whether this is a diagonal step: of length √2 on squares, or √3 on hexagons.
     pub const fn is_long(self) -> bool {
         self.0 & 1 == 1
     }
@@ -106,7 +106,7 @@ impl Lattice {
         (0..self.direction_count()).map(Direction)
     }
 
-    /// The column one step away. Directions past the lattice's last go round again.
+    /// The column one step away. A direction past the lattice's last wraps around.
     #[inline]
     pub fn neighbor(self, column: Column, direction: Direction) -> Column {
         let count = self.direction_count();

@@ -9,13 +9,13 @@ use super::{Column, Direction, Lattice};
 #[derive(Clone, Copy)]
 pub(crate) struct CellSide {
     pub direction: Direction,
-    /// What a step through it adds to the line's `offset`.
+    /// What a step through this side adds to the line's `offset`.
     drift: i64,
-    /// What that step takes from the line's `remaining`.
+    /// What a step through this side subtracts from the line's `remaining`.
     progress: i64,
 }
 
-/// An iterator over those steps.
+/// An iterator over the short steps of a line.
 ///
 /// Where the segment runs exactly through a corner, the line goes round on the side that it leans
 /// to. Callers count it as clear only if it is clear both ways round, so it never slips between two
@@ -24,14 +24,14 @@ pub(crate) struct CellSide {
 pub(crate) struct Line {
     /// The sides that face forwards, from right to left: two of a square, or three of a hexagon.
     sides: [CellSide; 3],
-    /// For the corners between those sides: the line passes to the left of one if `offset` is less
-    /// than its entry.
+    /// A threshold for each corner between two of `sides`. The line passes to the left of a corner
+    /// if `offset` is less than its threshold.
     corners: [i64; 2],
     /// How far the current cell's centre is to the left of the line, in the scale of `corners`.
     offset: i64,
     /// The line has ended when this reaches 0.
     remaining: i64,
-    /// The line has passed exactly through a corner. It is valid only when leaning left.
+    /// Whether the line has passed exactly through a corner. Valid only with `lean_left`.
     pub met_corner: bool,
 }
 

@@ -38,7 +38,8 @@ impl Location {
         }
     }
 
-    /// Splits it for a value that stores a place. A point's is the origin until it is snapped.
+    /// Splits the location for a struct that stores a `Place`. For a point, that place is the
+    /// origin until the point is snapped.
     pub(crate) fn split(self) -> (Place, Unsnapped) {
         match self {
             Self::Point(point) => (Place::default(), Unsnapped(Some(point.map(f64::to_bits)))),
@@ -48,7 +49,7 @@ impl Location {
 }
 
 /// The point that was given for a place, if one was, until a world snaps it. It is kept as bits so
-/// that its holder can be `Eq`.
+/// that the struct that holds it can be `Eq`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Unsnapped(Option<[u64; 3]>);
 

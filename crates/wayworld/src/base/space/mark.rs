@@ -1,4 +1,4 @@
-//! What tells the handles of one world from those of another.
+//! Tags that tell the handles of one world from those of another.
 
 use std::cmp::Ordering;
 use std::fmt;

@@ -14,7 +14,7 @@ pub(crate) fn ceil(value: f64) -> i32 {
     whole.saturating_add(i32::from(f64::from(whole) < value))
 }
 
-/// As [`floor`], but quicker. A value beyond ±2.1e9 is taken as that, and NaN as the lesser.
+/// As [`floor`], but quicker. Clamps `value` to ±2.1e9, and treats NaN as -2.1e9.
 #[inline]
 pub(crate) fn floor_in_range(value: f64) -> i32 {
     /// In a sum with 1.5 × 2⁵², the nearest whole number is left in the low bits.

@@ -14,7 +14,7 @@ pub struct Transform {
     pub position: [f64; 3],
     /// A unit quaternion, `[x, y, z, w]`.
     pub rotation: [f64; 4],
-    /// Along its own axes.
+    /// The scale factors along the local axes.
     pub scale: [f64; 3],
 }
 

@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::{CHUNK_SIDE, Column, Grid, Place, RegionKey};
 use crate::{Error, Result};
 
-/// Columns along a side of a door, a painted area or an edit.
+/// The most columns along a side of a door, a painted area or an edit.
 const MAX_SIDE: u32 = 4096;
-/// Height steps from the bottom of one to its top.
+/// The most height steps from the bottom of such a box to its top.
 const MAX_HEIGHT: u32 = 1 << 22;
 
 /// A box of places, with both corners inside.
@@ -65,7 +65,7 @@ impl Volume {
         self.intersects(to).then_some(Self { min, max })
     }
 
-    /// The chunk columns that it touches, whole and at height 0.
+    /// The box grown sideways to chunk borders, and flattened to height 0.
     pub(crate) fn whole_chunks(self) -> Self {
         let (Self { min, max }, last) = (self, CHUNK_SIDE - 1);
         Self::new([min.x & !last, 0, min.z & !last], [max.x | last, 0, max.z | last])

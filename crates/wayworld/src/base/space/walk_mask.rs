@@ -2,14 +2,14 @@
 
 use super::Direction;
 
-/// The first bit of the chunk changes, and of the flags for a change of sheet.
+/// Where the mask's second and third fields start: chunk changes, and sheet-change flags.
 const CHUNK_CHANGES: usize = 12;
 const SHEET_FLAGS: usize = 36;
 
 /// The exits of a node, packed into 64 bits. Bits 0 to 11 say which directions have one. Bits 12 to
-/// 35 hold two for each: 1 if it leads to the chunk above, and 2 if to the chunk below. Bits 36 to
-/// 47 flag those that lead to another sheet. A sheet is the number of a floor in its column, from
-/// the top down.
+/// 35 hold two bits for each direction: 1 if its exit leads to the chunk above, and 2 if to the
+/// chunk below. Bits 36 to 47 flag those that lead to another sheet. A sheet is the number of a
+/// floor in its column, from the top down.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct WalkMask(u64);
 
@@ -32,7 +32,7 @@ impl WalkMask {
         (self.0 >> direction.index() & 1 == 1).then_some((change & 1) - (change >> 1 & 1))
     }
 
-    /// Keeps the exits in some directions.
+    /// Keeps only the exits whose bits are set in `directions`.
     pub(crate) fn only(self, directions: u16) -> Self {
         let bits_of = |i: usize| 1 << i | 3 << (CHUNK_CHANGES + 2 * i) | 1 << (SHEET_FLAGS + i);
         let kept = Direction::each(self.directions() & directions);

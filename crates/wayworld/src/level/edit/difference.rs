@@ -2,7 +2,8 @@
 //!
 //! Each column gives the runs of height steps in which the two patches differ. Runs are then merged
 //! into boxes along x and along z, as greedy meshing merges faces. A box may reach past a run over
-//! unchanged steps of its own material, so that a pit on a hillside is one box and not one a column.
+//! unchanged steps of its own material, so that a pit on a hillside is one box rather than one for
+//! each column.
 //!
 //! The boxes depend only on the two patches, never on the edits that led there. A box never covers
 //! another box's run, so each can be reverted alone.
@@ -34,7 +35,8 @@ struct Run {
 }
 
 impl Run {
-    /// One run for the columns of both, if they share their bottom or their top and both have room.
+    /// Merges two runs of one material, if they share their bottom or their top and the result fits
+    /// in the `room` of both.
     fn merged(&self, other: &Self) -> Option<Self> {
         let (own, theirs) = (&self.steps, &other.steps);
         let steps = own.start.min(theirs.start)..own.end.max(theirs.end);
@@ -72,7 +74,8 @@ pub(crate) fn difference(level: &Patch, edited: &Patch) -> Vec<FilledBox> {
     boxes
 }
 
-/// Takes one run out of each of these columns into `run`, or none if one column has no match.
+/// Moves one matching run from each column into `run`. If any column has no match, changes nothing
+/// and returns `false`.
 fn absorb(run: &mut Run, columns: &mut [Vec<Run>]) -> bool {
     let (mut grown, mut taken) = (run.clone(), [0; SIDE]);
     for (column, taken) in columns.iter().zip(&mut taken) {
@@ -87,8 +90,8 @@ fn absorb(run: &mut Run, columns: &mut [Vec<Run>]) -> bool {
     true
 }
 
-/// The material at a height, and the steps around it that are just the same. The top step of a
-/// sloped span stands apart from the rest of the span, since filling it would flatten it.
+/// The uniform range of steps around `height`, as a span that may be air. The top step of a sloped
+/// span is a range of its own, since filling it would flatten it.
 fn stretch_at(spans: &[Span], height: i32) -> Span {
     let next = spans.partition_point(|span| span.top <= height);
     let floor = next.checked_sub(1).map_or(i32::MIN, |below| spans[below].top);
@@ -101,7 +104,7 @@ fn stretch_at(spans: &[Span], height: i32) -> Span {
     }
 }
 
-/// From the bottom up.
+/// The runs in which one column of `edited` differs from `level`, from the bottom up.
 fn changed_runs(level: &[Span], edited: &[Span]) -> Vec<Run> {
     let (mut runs, mut height) = (Vec::<Run>::new(), i32::MIN);
     while level != edited && height < i32::MAX {

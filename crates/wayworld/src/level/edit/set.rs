@@ -30,7 +30,7 @@ impl EditSet {
         self.hash
     }
 
-    /// The edits that make a patch out of the level's own.
+    /// The edits that turn the level's own patch at `key` into the edited one.
     pub(crate) fn edits_in(&self, key: PatchKey) -> impl Iterator<Item = Edit> {
         self.boxes(key).iter().map(move |filled| edit_of(key, filled))
     }
@@ -95,7 +95,8 @@ fn edit_of(key: PatchKey, filled: &FilledBox) -> Edit {
     Edit { voxels, material: Some(filled.material), whole_tiles: false, in_steps: true }
 }
 
-/// It is 0 for no boxes, so that a patch which is like the level's own counts for nothing.
+/// The hash of one patch's boxes. It is 0 for no boxes, so an unedited patch adds nothing to the
+/// set's hash.
 fn hash_of(key: PatchKey, boxes: &[FilledBox]) -> u64 {
     boxes.iter().fold(0, |hash, filled| {
         let Area { min, max } = area_of(key, filled);

@@ -18,7 +18,7 @@ impl Splice {
         let is_revert = self.span.is_none();
         for &span in column.iter().filter(|span| span.bottom < self.bottom) {
             let cut = span.below(self.bottom);
-            // A revert that lays the level's own surface bare gives it its slope back.
+            // A revert that uncovers the level's own surface restores that surface's slope.
             let is_surface = |own: &&Span| own.top == cut.top && own.material == cut.material;
             let surface = level.iter().find(is_surface).filter(|_| is_revert && cut != span);
             out.push(surface.map_or(cut, |own| cut.with_slope(own.slope)));

@@ -20,18 +20,20 @@ use crate::{Error, Result};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Edit {
     pub(crate) voxels: Volume,
-    /// `None` puts the level's own voxels back. The attribute makes the key a required one.
+    /// `None` puts the level's own voxels back. `deserialize_with` makes serde require the key.
     #[serde(deserialize_with = "Option::deserialize")]
     pub(crate) material: Option<MaterialId>,
     #[serde(default, skip_serializing_if = "Not::not")]
     pub(crate) whole_tiles: bool,
-    /// The box's heights count height steps, of which a smooth level has several to a voxel.
+    /// Whether the box's Y is in height steps rather than voxels. A smooth level has several steps
+    /// to a voxel.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub(crate) in_steps: bool,
 }
 
 impl Edit {
-    /// Sets the voxels of the box between two corners, both included. A side is at most 4,096.
+    /// Sets the voxels of the box between two corners, both included. The box may be at most 4,096
+    /// voxels along X and Z.
     pub fn fill(corner: [i32; 3], other: [i32; 3], material: MaterialId) -> Self {
         Self { material: Some(material), ..Self::revert(corner, other) }
     }
@@ -59,7 +61,7 @@ impl Edit {
         [self.voxels.min(), self.voxels.max()].map(|at| [at.x, at.y.div_euclid(steps), at.z])
     }
 
-    /// Checks it against a level, and gives what it does to each of its columns.
+    /// Checks the edit against a level, and converts it to the `Splice` to apply to each column.
     pub(crate) fn splice(&self, info: &TerrainInfo) -> Result<Splice> {
         let voxels = self.voxels.checked()?;
         if self.whole_tiles && !info.is_tiled() {

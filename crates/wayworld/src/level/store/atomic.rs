@@ -18,8 +18,9 @@ pub fn write_atomically<T, E: From<io::Error>>(
 ) -> Result<T, E> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
     let folder = folder.unwrap_or(Path::new("."));
-    // The crate tempfile would leave a handle on the caller's thread, which must be able to outlive
-    // the library. A long name is cut short, to leave room for the rest within the system's limit.
+    // Not the `tempfile` crate: it would leave a handle on the caller's thread, which must be able
+    // to outlive this library. A long file name is truncated so that the suffix fits within the
+    // system's limit.
     let (name, random) = (path.file_name().unwrap_or_default(), RandomState::new().hash_one(()));
     let partial =
         format!("{:.56}{PARTIAL_INFIX}{random:016x}{PARTIAL_SUFFIX}", name.to_string_lossy());
@@ -30,7 +31,7 @@ pub fn write_atomically<T, E: From<io::Error>>(
         fs::rename(&partial, path)?;
         Ok(value)
     });
-    // The first error is the one to report. A later bake removes a file that is left.
+    // The first error is the one to report. A later bake removes any leftover temporary file.
     let value = written.inspect_err(|_| drop(fs::remove_file(&partial)))?;
     sync_folder(folder)?;
     Ok(value)

@@ -177,7 +177,8 @@ impl OpenFile {
 
 impl Drop for OpenFile {
     fn drop(&mut self) {
-        // Closing the file unlocks it too, but later if a child process is just being started.
+        // Closing would unlock too, but late if a child process that is just starting shares the
+        // file.
         let _ = self.0.as_file().unlock();
     }
 }

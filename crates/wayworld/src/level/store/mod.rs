@@ -112,7 +112,7 @@ impl<S: Store + ?Sized> Store for Arc<S> {
     }
 }
 
-/// If `name` is that of an unfinished write, the name that the file was to get.
+/// If `name` is the temporary file of an unfinished write, the target's name, cut to 56 characters.
 pub(crate) fn partial_target(name: &str) -> Option<&str> {
     Some(name.strip_suffix(PARTIAL_SUFFIX)?.rsplit_once(PARTIAL_INFIX)?.0)
 }

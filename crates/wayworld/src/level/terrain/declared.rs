@@ -23,7 +23,7 @@ impl DeclaredDoor {
         Self { name: name.into(), boxes: Vec::new(), closed: false, key: None }
     }
 
-    /// Extends it over the floors in the box between two corners, both included.
+    /// Extends the door over the floors in the box between two corners, both included.
     #[must_use]
     pub fn with_box(mut self, corner: [i32; 3], other: [i32; 3]) -> Self {
         let pick = |of: fn(i32, i32) -> i32| [0, 1, 2].map(|axis| of(corner[axis], other[axis]));
@@ -32,11 +32,11 @@ impl DeclaredDoor {
     }
 
     setters! {
-        /// Sets whether it starts shut: locked if it has a key, and otherwise closed to all.
+        /// Sets whether the door starts shut: locked if it has a key, and otherwise closed to all.
         with_closed(closed: bool);
     }
 
-    /// Gives it a lock for the key of this name, and shuts it. A level has at most 64 keys.
+    /// Locks the door with the key of this name, and shuts it. A level has at most 64 keys.
     #[must_use]
     pub fn with_key(self, key: impl Into<String>) -> Self {
         Self { key: Some(key.into()), closed: true, ..self }
@@ -80,7 +80,7 @@ impl DeclaredLink {
     }
 
     setters! {
-        /// Sets what it is: `ladder`, `jump` or `lift`. Anything else is a teleport.
+        /// Sets the kind of link: `ladder`, `jump` or `lift`. Anything else is a teleport.
         with_kind(kind: impl Into<String>) => kind = kind.into();
         /// Sets its cost in cells, from 0 to a million.
         with_cost(cost: f64);

@@ -1,11 +1,12 @@
-//! The triangles behind a mesh's spans, from which a bake measures a body's room exactly.
+//! The triangles behind a mesh's spans, from which a bake measures clearance exactly.
 
 use super::{MaterialId, column_index};
 use crate::base::space::rounding::round;
 
-/// The most faces that a patch keeps. With more it keeps none, and its spans stand for them.
+/// The most faces that a patch keeps. A patch with more keeps none, and only its spans are used.
 pub(crate) const MAX_FACES: usize = 1 << 17;
-/// Corners are whole numbers, so that a pack stores them exactly: 1/1024 of a voxel on every axis.
+/// Corners are in fixed point, so that a pack stores them exactly. The unit is 1/1024 of a voxel on
+/// every axis.
 const UNITS_PER_VOXEL: f64 = 1024.0;
 const UNITS_PER_STEP: f64 = 64.0;
 
@@ -18,7 +19,7 @@ pub(crate) struct Face {
     pub material: MaterialId,
     /// In degrees.
     pub slope: u8,
-    /// Whether it is part of a surface without a hole, which may enclose solid.
+    /// Whether the face is part of a watertight surface, whose inside may be solid.
     pub is_closed: bool,
 }
 

@@ -11,7 +11,7 @@ use crate::{Error, Result};
 const STEPS_PER_VOXEL: u16 = 256;
 /// How far the ground reaches below its lowest point, in voxels.
 const DEPTH: i32 = 16;
-/// In voxels, above or below 0.
+/// The greatest height in voxels, above or below 0.
 const MAX_HEIGHT: i32 = MAX_COORDINATE / STEPS_PER_VOXEL as i32 - DEPTH;
 /// A patch with one more column on every side, from which its slopes are found.
 const BORDERED_SIDE: usize = PATCH_SIDE as usize + 2;
@@ -181,7 +181,8 @@ impl Terrain for Heightmap {
         Ok(())
     }
 
-    /// As in an engine's terrain, the heights are the corners of squares, with the first at the origin.
+    /// As in an engine's terrain, the heights are the corners of squares, with the first at the
+    /// origin.
     fn to_part(&self) -> Result<Part> {
         self.info.validate()?;
         MemoryGuard::default()

@@ -29,8 +29,8 @@ pub struct TerrainInfo {
     pub(crate) declared: Declarations,
 }
 
-/// Which triangles are floors, as [`MeshSettings`](super::MeshSettings) has it. Parts that are added
-/// to a running world follow the same rules.
+/// Which triangles are floors, as [`MeshSettings`](super::MeshSettings) has it. Parts that are
+/// added to a running world follow the same rules.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct FloorRules {
     pub kerb: f64,
@@ -43,7 +43,7 @@ impl Default for FloorRules {
     }
 }
 
-/// What a level says of itself that changes no node or exit, so that changing it bakes nothing again.
+/// A level's metadata. None of it affects a node or an exit, so changing it needs no rebake.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Declarations {
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -76,7 +76,7 @@ impl Default for TerrainInfo {
 }
 
 impl TerrainInfo {
-    /// Voxels of one world unit, whose heights are whole voxels.
+    /// A level whose voxels are one world unit wide and one height step tall.
     pub fn new(palette: Palette) -> Self {
         Self {
             palette,
@@ -102,8 +102,8 @@ impl TerrainInfo {
         /// Makes each column a tile: one lattice column, on either lattice and at any cell size.
         with_tiled(tiled: bool);
         /// Makes it a world of blocks, as in Minecraft. Its tops are flat however fine its height
-        /// steps are, a [jump on to a ledge](crate::bake::Body::with_jump_height) costs what a step does,
-        /// and it is baked for a [player](crate::bake::Body::player) by default.
+        /// steps are, a [jump on to a ledge](crate::bake::Body::with_jump_height) costs what a step
+        /// does, and it is baked for a [player](crate::bake::Body::player) by default.
         with_blocky(blocky: bool);
         /// Sets how a tile map's own coordinates relate to its columns.
         with_tile_layout(tile_layout: TileLayout);
@@ -123,7 +123,8 @@ impl TerrainInfo {
         self
     }
 
-    /// Notes, for people, something that looks wrong with the level. A pack stores it.
+    /// Adds a human-readable warning about something that looks wrong with the level. A pack stores
+    /// it.
     #[must_use]
     pub fn with_warning(mut self, warning: impl Into<String>) -> Self {
         self.declared.warnings.push(warning.into());
@@ -189,19 +190,19 @@ impl TerrainInfo {
         &self.declared.keys
     }
 
-    /// What looked wrong with it when it was read.
+    /// Warnings about what looked wrong when the level was read.
     pub fn warnings(&self) -> &[String] {
         &self.declared.warnings
     }
 
-    /// What its importer made of it that people may want to check, such as each node of a mesh
-    /// that was left out because of its name.
+    /// The importer's decisions that people may want to check, such as each node of a mesh that was
+    /// left out because of its name.
     pub fn notes(&self) -> &[String] {
         &self.declared.notes
     }
 
-    /// How far a steep face may rise from a floor and still be part of it, in units of which a
-    /// height step has `substeps`.
+    /// How far a steep face may rise from a floor and still be part of that floor. The unit is a
+    /// height step divided by `substeps`.
     pub(crate) fn kerb(&self, substeps: i32) -> i32 {
         (self.floor_rules.kerb / self.height_step() * f64::from(substeps) + 1e-6) as i32
     }

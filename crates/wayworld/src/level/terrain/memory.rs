@@ -15,7 +15,7 @@ const HEADROOM_BYTES: usize = 96 << 20;
 pub struct MemoryGuard {
     claimed: usize,
     claimed_since_check: usize,
-    /// The share of the work that the claims so far are for, if it is known.
+    /// The fraction of the work that is done, if known. Errors use it to estimate the total size.
     progress: Option<f64>,
 }
 
@@ -41,7 +41,7 @@ impl MemoryGuard {
         if has_room { Ok(()) } else { self.grow(list, additional) }
     }
 
-    /// As [`reserve`](Self::reserve), but it leaves at most an eighth unused, for a list that is kept.
+    /// As [`reserve`](Self::reserve), but grows by only an eighth, for a long-lived list.
     #[inline]
     pub(crate) fn reserve_tightly<T>(
         &mut self,

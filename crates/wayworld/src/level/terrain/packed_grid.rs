@@ -29,7 +29,7 @@ struct Strip {
 
 #[derive(Clone, Copy, Debug)]
 struct Block {
-    /// The first of its words.
+    /// The index of the block's first word in its strip.
     start: usize,
     least: i32,
     code_bits: u8,

@@ -1,4 +1,4 @@
-//! Materials, and the kinds of terrain that they are to a walker.
+//! Materials, and the kinds of terrain that decide what walking on them costs.
 
 use serde::{Deserialize, Serialize};
 
@@ -99,19 +99,20 @@ impl Material {
         with_opaque(opaque: bool);
         /// Sets whether one can stand on top of it.
         with_walkable(walkable: bool);
-        /// Sets the kind of terrain that its top is. A solid whose kind is on [`Layers::WATER`] is
-        /// water, as deep as the solid is thick.
+        /// Sets the kind of terrain on top of the material. A solid whose kind is on
+        /// [`Layers::WATER`] is water, as deep as the solid is thick.
         with_kind(kind: TerrainKind);
-        /// Sets whether it is a ladder, a vine or scaffolding. Bodies climb inside it, or up its side
-        /// if it is solid. A mesh keeps only solid triangles, so a ladder there must be solid.
+        /// Sets whether it is a ladder, a vine or scaffolding. Bodies climb inside it, or up its
+        /// side if it is solid. A mesh keeps only solid triangles, so a ladder there must be solid.
         with_climbable(climbable: bool);
-        /// Gives a voxel that is not solid a thin panel on each of its sides -X, +X, -Z and +Z that
-        /// is true, as a door or an open hatch has. Bodies pass through the voxel, but not through
+        /// Gives a voxel that is not solid thin panels, as a door or an open hatch has. The flags
+        /// are for the sides -X, +X, -Z and +Z. Bodies pass through the voxel, but not through
         /// those sides. A tile map of hexagons has no such sides.
         with_panels(panels: [bool; 4]);
-        /// Makes a solid fill only those quarters of its column that are true: at -X -Z, +X -Z, -X +Z
-        /// and +X +Z. On top of a whole solid that is a stair, which a body walks up in two steps
-        /// from a side where both quarters are empty. It still stops sight in all four, if at all.
+        /// Makes a solid fill only some quarters of its column. The flags are for the quarters
+        /// at -X -Z, +X -Z, -X +Z and +X +Z. On top of a whole solid that is a stair, which a body
+        /// walks up in two steps from a side where both quarters are empty. An opaque material
+        /// still stops sight in all four.
         with_quarters(quarters: [bool; 4]);
     }
 
@@ -123,7 +124,7 @@ impl Material {
     getters! {
         /// Its sRGB colour.
         color() -> [u8; 3];
-        /// The kind of terrain that its top is.
+        /// The kind of terrain on top of the material.
         kind() -> TerrainKind;
     }
 
@@ -285,7 +286,8 @@ impl Palette {
         PortableMaterial { material, kind }
     }
 
-    /// Adds a solid material of another palette, and its kind, unless they are here. Kinds go by name.
+    /// Adds a solid material of another palette, and its kind, unless this palette has them
+    /// already. Kinds are matched by name.
     pub(super) fn adopt(&mut self, other: &PortableMaterial) -> Result<()> {
         let PortableMaterial { material, kind: KindEntry { name, layers, cost } } = other;
         if material.solid {
@@ -299,8 +301,8 @@ impl Palette {
         Ok(())
     }
 
-    /// Of the materials that are the same to a walker as one of another palette: an equal one, or
-    /// else one of its name, or else the first.
+    /// Finds the stand-in for a material of another palette, among the solids that navigation
+    /// treats the same. Prefers an equal material, then one of the same name, then the first.
     pub(super) fn best_match(&self, other: &PortableMaterial) -> Result<MaterialId> {
         let kind = self.kind_named(&other.kind.name);
         let wanted = other.material.clone().with_kind(kind.unwrap_or_default());

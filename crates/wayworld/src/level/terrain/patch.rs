@@ -39,7 +39,7 @@ impl Span {
         slope() -> u8;
     }
 
-    /// What it has under a height. A cut leaves a flat top.
+    /// The part of the span below `height`. A cut leaves a flat top.
     pub(crate) fn below(self, height: i32) -> Self {
         if self.top <= height { self } else { Self::new(self.bottom, height, self.material) }
     }
@@ -59,7 +59,7 @@ pub struct Patch {
     ends: Vec<u32>,
     spans: Vec<Span>,
     pub(crate) faces: Faces,
-    /// Where a running world's obstacles can be climbed, each with the index of its column.
+    /// The climbable spans of obstacles added at run time, each with the index of its column.
     pub(crate) ladders: Vec<(u8, Span)>,
 }
 
@@ -145,7 +145,7 @@ impl Patch {
         &self.spans
     }
 
-    /// What its columns take on the heap.
+    /// The heap bytes of the columns, not counting faces or ladders.
     pub(crate) fn bytes(&self) -> usize {
         size_of_val(&*self.ends) + size_of_val(&*self.spans)
     }

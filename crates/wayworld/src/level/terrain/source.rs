@@ -29,7 +29,7 @@ pub trait Terrain: Send + Sync {
     /// Whatever keeps the source from being read.
     fn read(&self, key: PatchKey, patch: &mut Patch) -> Result<()>;
 
-    /// The bytes that the level holds in memory, for statistics. The default, 0, doesn't say.
+    /// The bytes that the level holds in memory, for statistics. The default, 0, means unknown.
     fn heap_bytes(&self) -> u64 {
         0
     }
@@ -37,7 +37,7 @@ pub trait Terrain: Send + Sync {
     /// The material of one voxel. It reads the whole patch, so use [`read`](Self::read) for many.
     ///
     /// # Errors
-    /// As there, or the voxel is out of range.
+    /// As for `read`, or the voxel is out of range.
     fn voxel(&self, at: [i32; 3]) -> Result<MaterialId> {
         let (Place { x, y, z }, mut patch) = (Place::from(at).checked()?, Patch::default());
         self.read(PatchKey::containing(x, z), &mut patch)?;
@@ -146,7 +146,8 @@ impl Area {
         Self { min: key.origin(), max: key.origin().map(|v| v.saturating_add(PATCH_SIDE - 1)) }
     }
 
-    /// The area that `count` values fill, row by row from the origin. `what` names them in an error.
+    /// The area that `count` values fill, row by row from the origin. `what` names them in an
+    /// error.
     pub(super) fn of_rows(width: u32, count: usize, what: &str) -> Result<Self> {
         if count == 0 || !count.is_multiple_of(width as usize) {
             return Err(Error::invalid(format!("{count} {what} do not fill rows of {width}")));

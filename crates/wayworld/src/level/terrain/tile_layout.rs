@@ -50,7 +50,8 @@ impl TileLayout {
         }
     }
 
-    /// Whether the map's X and Y are swapped on the lattice, as they are if its columns are staggered.
+    /// Whether the map's X and Y are swapped on the lattice, as they are if its columns are
+    /// staggered.
     pub fn is_transposed(self) -> bool {
         self.stagger().is_some_and(|s| matches!(s, Stagger::OddColumns | Stagger::EvenColumns))
     }

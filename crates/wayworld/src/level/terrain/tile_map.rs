@@ -27,8 +27,9 @@ impl TileMap {
         Ok(Self { info: TerrainInfo::new(palette).with_tiled(true), area, tiles })
     }
 
-    /// A map drawn as rows of text, where `#` is a wall, `~` is water, `2` to `9` are ground at that
-    /// cost, and anything else is plain ground. Rows that are shorter than the longest end in holes.
+    /// A map drawn as rows of text, where `#` is a wall, `~` is water, `2` to `9` are ground at
+    /// that cost, and anything else is plain ground. Rows that are shorter than the longest end in
+    /// holes.
     ///
     /// # Errors
     /// There are no tiles.
@@ -45,8 +46,8 @@ impl TileMap {
         Self::new(palette, u32::try_from(width).unwrap_or(u32::MAX), tiles)
     }
 
-    /// The materials of text maps, which the importer shares: water and then the costs, after those
-    /// of every palette.
+    /// The palette of text maps, which the importer shares: the default materials, then water, then
+    /// ground at costs 2 to 9.
     #[doc(hidden)]
     pub fn text_palette() -> Result<Palette> {
         let mut palette = Palette::default();
@@ -61,7 +62,7 @@ impl TileMap {
         Ok(palette)
     }
 
-    /// The material of that palette that a symbol stands for.
+    /// The material of `text_palette` that a symbol stands for.
     #[doc(hidden)]
     pub fn text_tile(symbol: char) -> Option<MaterialId> {
         const WATER: u16 = MaterialId::WALL.index() as u16 + 1;

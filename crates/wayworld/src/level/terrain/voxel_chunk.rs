@@ -8,7 +8,7 @@ const VOXELS: usize = 4096;
 /// Past this many runs an array is not much larger, and is quicker to change.
 const MAX_RUNS: usize = 1280;
 
-/// The materials of 16³ voxels. One that was never mixed takes no heap memory.
+/// The materials of 16³ voxels. A chunk that has only ever held one material takes no heap memory.
 #[derive(Clone, Debug)]
 pub struct VoxelChunk(Storage);
 

@@ -9,9 +9,9 @@ use crate::base::space::Place;
 use crate::base::space::hash::FastMap;
 use crate::{Error, Result};
 
-/// Chunks that one fill may touch: a box of 4096×256×4096 voxels.
+/// The most chunks that one fill may touch: a box of 4096×256×4096 voxels.
 const MAX_FILL_CHUNKS: i128 = 1 << 20;
-/// What a patch takes before any of its chunks is mixed: a hash table entry and a B-tree node.
+/// The bytes of a patch, apart from its chunks: a hash table entry and a B-tree node.
 const PATCH_BYTES: usize = 512;
 /// A chunk's share of a B-tree node.
 const CHUNK_BYTES: usize = 64;

@@ -101,7 +101,8 @@ impl Catalog {
         Picked { types: &self.types, host, entry: &host.entries[usize::from(entry)], variant: None }
     }
 
-    /// Every asset that a pick from a collection, or from one of its categories, can end on, once each.
+    /// Every asset that a pick from a collection, or from one of its categories, can end on, once
+    /// each.
     pub(super) fn pickable_assets(&self, root: u16, category: Option<&str>) -> Vec<Picked<'_>> {
         let (mut assets, mut seen, mut open) = (Vec::new(), BTreeSet::new(), vec![root]);
         while let Some(index) = open.pop() {

@@ -1,4 +1,5 @@
-//! Checks collections, resolves the names by which they refer to each other, and builds their pools.
+//! Checks collections, resolves the names by which they refer to each other, and builds their
+//! pools.
 //!
 //! A depth-first walk compiles each collection once, after its subcollections. It refuses cycles
 //! and deep nesting, so code that follows subcollections later needs no guard of its own.

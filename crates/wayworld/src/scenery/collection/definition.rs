@@ -81,8 +81,9 @@ impl Collection {
         self
     }
 
-    /// Sets how meshes with no descriptor of their own are drawn in batches. A descriptor is a table
-    /// of render settings, such as shadows and cull distances, which Wayworld passes on unread.
+    /// Sets how meshes with no descriptor of their own are drawn in batches. A descriptor is a
+    /// table of render settings, such as shadows and cull distances, which Wayworld passes on
+    /// unread.
     #[must_use]
     pub fn with_instanced_descriptor(mut self, descriptor: Values) -> Self {
         self.descriptors.insert(DescriptorKind::Instanced, descriptor);

@@ -27,7 +27,8 @@ pub enum Fitting {
 
 impl Fitting {
     /// The transform that scales an asset of these bounds to `target`, and then moves the asset's
-    /// point `anchor` onto the point `onto`. To centre the asset, give the centres of the two boxes.
+    /// point `anchor` onto the point `onto`. To centre the asset, give the centres of the two
+    /// boxes.
     ///
     /// # Errors
     /// A number is not finite, or a box is inside out.

@@ -7,17 +7,17 @@ use crate::Result;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Validity {
-    /// It can.
+    /// The entry can be picked.
     Valid,
-    /// It gets a weight of 0, and the library gets a warning with this cause.
+    /// The entry gets a weight of 0, and the library gets a warning with this cause.
     LeftOut(String),
 }
 
 /// Stages and validates the assets of a [type](super::Types), and of all types that extend it.
 ///
-/// Hooks run while a [`Library`](super::Library) is made, those of ancestors first. The library holds
-/// their results, so a stored one needs no hooks. An error refuses the library, and is given the
-/// entry's place. `properties` are the entry's, with its collection's defaults.
+/// Hooks run while a [`Library`](super::Library) is made, those of ancestors first. The library
+/// holds their results, so a stored one needs no hooks. A hook's error fails the whole library, and
+/// the message names the entry. `properties` are the entry's, with its collection's defaults.
 ///
 /// ```
 /// use wayworld::collection::{Bounds, Collection, Entry, Library, TypeHooks, Types, Validity, Values};
@@ -44,12 +44,13 @@ pub enum Validity {
 /// ```
 #[expect(unused_variables, reason = "the names are for the documentation")]
 pub trait TypeHooks: Send + Sync {
-    /// Adds what only the game knows of an asset, such as its real path, its bounds and its sockets.
+    /// Adds what only the game knows of an asset, such as its real path, its bounds and its
+    /// sockets.
     fn stage(&self, entry: Entry, properties: &Values) -> Result<Entry> {
         Ok(entry)
     }
 
-    /// Judges a staged entry whose weight is not 0.
+    /// Decides whether a staged entry can be picked. It is not called for entries of weight 0.
     fn validate(&self, entry: &Entry, properties: &Values) -> Result<Validity> {
         Ok(Validity::Valid)
     }

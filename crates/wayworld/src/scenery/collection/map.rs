@@ -56,8 +56,8 @@ fn layout_hash(collection: &Collection) -> String {
 /// Packs picks for saving, on any number of threads at once. From the top, a packed pick has 32
 /// bits of collection id, 16 of entry index, and 16 of variant index plus one.
 ///
-/// The [map](Self::map) holds a hash of each collection's entries and variants, so unpacking
-/// against other ones is an error. Weights may change.
+/// The [map](Self::map) holds a hash of each collection's entries and variants, so unpacking after
+/// those have changed is an error. Weights may change.
 ///
 /// ```
 /// use wayworld::collection::{Collection, Entry, Library, Packer, Unpacker};

@@ -71,7 +71,8 @@ pub struct Picked<'a> {
 }
 
 impl<'a> Picked<'a> {
-    /// The asset's path. It is empty for a [raw](super::Library::raw) pick of a gap or subcollection.
+    /// The asset's path. It is empty for a [raw](super::Library::raw) pick of a gap or
+    /// subcollection.
     pub fn asset(&self) -> &'a str {
         self.entry.asset_path().unwrap_or_default()
     }
@@ -157,7 +158,8 @@ impl<'a> Picked<'a> {
         })
     }
 
-    /// A flattened entry has none: it carries a copy of its first collection's defaults.
+    /// The collection's default properties. `None` for a flattened entry, which carries a copy of
+    /// its original collection's defaults.
     fn default_properties(&self) -> Option<&'a Values> {
         self.entry.flattened_type.is_none().then_some(&self.host.properties)
     }

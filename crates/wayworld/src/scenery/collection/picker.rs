@@ -66,7 +66,8 @@ impl Picker {
         Ok(Self { catalog, root, settings: *settings, random: RandomBits::new(settings.seed) })
     }
 
-    /// Replaces `picks` with the pick of [`Point::new`] for each id. It is the fastest way.
+    /// Replaces `picks` with the pick of [`Point::new`] for each id. This is the fastest way to
+    /// pick for many points.
     pub fn pick_ids(&self, ids: impl IntoIterator<Item = u64>, picks: &mut Vec<Option<Pick>>) {
         let (root, random, ids) = (self.catalog.compiled(self.root), self.random, ids.into_iter());
         picks.clear();
@@ -141,8 +142,8 @@ impl Picker {
         Ok(pick.zip(root_entry))
     }
 
-    /// The trace of what [`pick_with_root_entry`](Self::pick_with_root_entry) gave. The point needs no
-    /// indices, but must not name another collection.
+    /// The trace of what [`pick_with_root_entry`](Self::pick_with_root_entry) gave. The point needs
+    /// no indices, but must not name another collection.
     pub(crate) fn retrace(&self, point: &Point, pick: Pick, root_entry: u16) -> Option<Trace<'_>> {
         let (catalog, root) = (&*self.catalog, self.catalog.compiled(self.root));
         let pool = point.category.map_or(Some(&root.pool), |name| root.categories.get(name))?;

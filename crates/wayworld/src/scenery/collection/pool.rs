@@ -17,7 +17,7 @@ struct PoolMember {
     /// The position in the authored list, which also counts members of weight 0.
     index: u16,
     weight: u64,
-    /// Members of one name are told apart by the order in which they come.
+    /// The hash for stable picks. Members that share a name are told apart by their order.
     name_hash: u64,
 }
 
@@ -106,8 +106,9 @@ impl WeightedPool {
     }
 }
 
-/// A column holds `total_weight`, and a member has its weight times the number of members to place.
-/// A member that is too small to fill its own column takes the rest from a large one.
+/// Builds the alias table. Each column has a capacity of `total_weight`, and each weight is scaled
+/// by the number of members. A member that is too small to fill its own column takes the rest from
+/// a large one.
 fn alias_table(members: &[PoolMember], total_weight: u64) -> Vec<AliasColumn> {
     let (count, capacity) = (members.len() as u128, u128::from(total_weight));
     let mut left = Vec::from_iter(members.iter().map(|member| u128::from(member.weight) * count));

@@ -38,7 +38,8 @@ pub(super) fn stage(
     Ok(())
 }
 
-/// Their indices. A flattened entry is left out, as the collection that it came from has staged it.
+/// The indices of the asset entries to stage. Flattened entries are left out, as their original
+/// collection has staged them.
 fn own_assets(collection: &Collection) -> Vec<usize> {
     let entries = collection.entries.iter().enumerate();
     let own =

@@ -56,7 +56,8 @@ impl Types {
         Ok(())
     }
 
-    /// Has a registered or built-in type stage and validate its entries, in place of any earlier hooks.
+    /// Sets the hooks that stage and validate the entries of a registered or built-in type, in
+    /// place of any earlier hooks.
     ///
     /// # Errors
     /// The type is unknown.

@@ -11,7 +11,8 @@ pub(super) const MAX_COUNT: usize = 65_535;
 /// The most that the weights of a collection's entries, or of an entry's variants, may add up to.
 pub(super) const MAX_TOTAL_WEIGHT: u64 = 1 << 63;
 
-/// Also converts each entry's properties to the types that the collection declares.
+/// Checks a collection, and converts each entry's properties to the types that the collection
+/// declares.
 pub(super) fn check_collection(collection: &mut Collection, types: &Types) -> Result<()> {
     check_defaults(collection, types).map_err(|error| error.within(collection.describe()))?;
     for index in 0..collection.entries.len() {

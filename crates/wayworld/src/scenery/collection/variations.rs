@@ -9,7 +9,7 @@ use super::{Bounds, Transform, check_numbers};
 use crate::base::setters::setters;
 use crate::{Error, Result};
 
-/// Forgives the rounding of a quotient such as 0.3 / 0.1.
+/// Absorbs the rounding error in a quotient such as 0.3 / 0.1.
 const SNAP_TOLERANCE: f64 = 1e-9;
 
 /// The range of a random offset, rotation or scale, on each of three axes.

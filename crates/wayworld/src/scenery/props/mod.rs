@@ -37,7 +37,7 @@ use crate::{Error, Navigator, Result};
 
 /// The props of one world.
 ///
-/// Tell it of chunks, edits, removals and additions at any time. Then, once a tick, call
+/// Report chunks, edits, removals and additions at any time. Then, once a tick, call
 /// [`block_routes`](Self::block_routes) before the navigator's commit if there is one, call
 /// [`update`](Self::update), and [drain the events](Self::drain_events).
 #[derive(Debug)]
@@ -69,7 +69,7 @@ impl Props {
 
     /// Makes blocking props close their footprints in a navigator, whether or not their chunks are
     /// loaded. Call it before the first region is loaded, and again after props have been removed
-    /// or added; it costs nothing if none have. The navigator follows its own edits.
+    /// or added; the call costs nothing if none have. The navigator follows its own edits.
     ///
     /// A footprint closes the nodes that are within a body's radius of it or that its line crosses,
     /// within a body's height of its foot. Footprints are found on the loader's thread as each
@@ -109,8 +109,8 @@ impl Props {
         self.shown.invalidate(self.scatter().affected_by(a.union(b)));
     }
 
-    /// Brings the instances up to date with all that it has been told, and lists the differences
-    /// as events: first those that have vanished.
+    /// Applies every change since the last update, and lists the differences as events, with the
+    /// vanished instances first.
     ///
     /// # Errors
     /// The terrain has other materials or scale, or can't be read. The next update tries again.
@@ -161,8 +161,8 @@ impl Props {
         }
     }
 
-    /// Removes an instance and all on its sockets, whether or not its chunk is loaded, and gives the
-    /// change to send on.
+    /// Removes an instance and everything on its sockets, whether or not its chunk is loaded, and
+    /// gives the change to send on.
     ///
     /// # Errors
     /// As [`find`](Self::find), or there is no such instance.
@@ -224,7 +224,8 @@ impl Props {
         state.changes_since(&self.state()).iter().try_for_each(|change| self.apply(change))
     }
 
-    /// A hash of which instances have been removed and added. It takes no time.
+    /// A hash of which instances have been removed and added. It is kept up to date, so the call is
+    /// O(1).
     pub fn state_hash(&self) -> u64 {
         self.hash
     }
@@ -261,7 +262,7 @@ impl Props {
         }
     }
 
-    /// Has the next update and the navigator look at an id's place again.
+    /// Marks an id's area as dirty, for the next update and for the navigator.
     fn mark_changed(&mut self, id: InstanceId) {
         if let Some(area) = self.scatter().area_of(id) {
             self.shown.invalidate(area);

@@ -38,8 +38,8 @@ struct ChunkColumn {
 }
 
 impl ChunkColumn {
-    /// Sorts the instances into shown and hidden, and lists the differences as events. If they have
-    /// been `placed` afresh, those replace the old ones.
+    /// Sorts the instances into shown and hidden, and lists the differences as events. `placed`, if
+    /// given, replaces the column's instances first.
     fn show(
         &mut self,
         placed: Option<Vec<Instance>>,
@@ -77,7 +77,7 @@ fn area_of(key: PatchKey) -> Area {
 /// The instances of the loaded chunks, by column of chunks.
 #[derive(Debug, Default)]
 pub(super) struct ShownProps {
-    /// Those with a chunk that is loaded, or was at the last update.
+    /// The columns with a chunk that is loaded, or was at the last update.
     columns: BTreeMap<PatchKey, ChunkColumn>,
     /// The columns that the next update must look at.
     pending: BTreeSet<PatchKey>,
@@ -135,7 +135,7 @@ impl ShownProps {
         area.patches().find_map(|key| find(&self.columns.get(&key)?.shown, id))
     }
 
-    /// Has the columns of an area placed again at the next update.
+    /// Marks the columns of an area to be placed again at the next update.
     pub(super) fn invalidate(&mut self, area: Area) {
         let [min, max] = [area.min, area.max].map(|[x, z]| PatchKey::containing(x, z));
         for (key, column) in self.columns.range_mut(min..=max) {

@@ -16,8 +16,8 @@ use crate::{Error, Result};
 const ROUNDS: usize = 4;
 /// In cells. The first round depends on cells 1 away, and each later one on cells 2 farther.
 const MARGIN: usize = 2 * ROUNDS - 1;
-/// Positions along a cell's side. With so few, squared distances near the spacing are exact in
-/// `f32`, which the compiler can vectorise.
+/// The number of positions (*steps*) along a cell's side. With so few, squared distances near the
+/// spacing are exact in `f32`, which the compiler can vectorise.
 const STEPS_PER_CELL: f32 = 2048.0;
 /// The spacing in steps, plus one for the rounding of positions far from the origin, squared.
 const MIN_DISTANCE_SQUARED: f32 = (STEPS_PER_CELL + 1.0) * (STEPS_PER_CELL + 1.0);
@@ -37,7 +37,7 @@ pub(super) struct NoisePoint {
     pub position: [f64; 2],
 }
 
-/// Points on a plane, no two nearer than a spacing, at about 0.54 to a squared spacing.
+/// Points on a plane, no two nearer than a spacing, at a density of about 0.54 / spacing².
 #[derive(Clone, Debug)]
 pub struct BlueNoise {
     spacing: f64,
@@ -61,7 +61,7 @@ struct TileBuffers {
 }
 
 impl BlueNoise {
-    /// The points of a seed.
+    /// Blue noise for a seed, with no two points nearer than `spacing`.
     ///
     /// # Errors
     /// The spacing is not from 0.000001 to 1,000,000,000.

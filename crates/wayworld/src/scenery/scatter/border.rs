@@ -69,7 +69,7 @@ pub(super) struct BorderFinder<'a, 'b> {
 impl BorderFinder<'_, '_> {
     /// Adds the pieces of every run that comes within a column of an area.
     pub(super) fn find(&mut self, area: Area, found: &mut Vec<Candidate>) -> Result<()> {
-        // From a run's first end and its side, to any of its columns.
+        // `runs` maps a run's first end and its side to any one of its columns.
         let (area, mut runs) = (grown(area, 1), BTreeMap::new());
         for key in area.patches() {
             let spans = self.floors.patch(key)?.spans();

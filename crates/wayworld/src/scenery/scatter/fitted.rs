@@ -48,13 +48,14 @@ pub(super) struct Separation {
 }
 
 pub(super) struct FittedLayer {
-    /// The hash of the layer's name. It starts each of its instances' ids, unless they are on sockets.
+    /// The hash of the layer's name. It starts each of its instances' ids, unless they are on
+    /// sockets.
     pub tag: u32,
     pub random: RandomBits,
     pub source: PointSource,
     pub materials: MaterialFilter,
     pub separations: Vec<Separation>,
-    /// The most points in a squared world unit of one floor. Rules count as having none.
+    /// The most points in a squared world unit of one floor. It is 0 for layers that a rule lays.
     pub points_per_area: f64,
     /// How many columns away a change of the ground can affect an instance, other than by moving
     /// the ends of a border's run.
@@ -171,7 +172,7 @@ impl PointSource {
         if let Self::Noise { noise, .. } = self { Some(noise) } else { None }
     }
 
-    /// Rules have none.
+    /// `None` for layers that a rule lays.
     pub(super) fn picker(&self) -> Option<&Picker> {
         match self {
             Self::Noise { picker, .. } | Self::Sockets { picker, .. } => Some(picker),
@@ -184,8 +185,9 @@ impl PointSource {
         if let Self::Sockets { parent, .. } = *self { Some(parent) } else { None }
     }
 
-    /// How far from its point on the ground a part of an instance can be, if any has such a part.
-    /// `part` gives its distance from an asset's origin.
+    /// How far a feature such as a footprint can be from its instance's point on the ground, or
+    /// `None` if no asset has that feature. `part` gives the feature's distance from an asset's
+    /// origin.
     fn reach(
         &self,
         layer: &ScatterLayer,
@@ -236,7 +238,8 @@ fn assets_of<'a>(layer: &ScatterLayer, library: &'a Library) -> Result<Vec<Picke
     library.pickable_assets(&layer.collection, layer.category.as_deref())
 }
 
-/// How far from its parent's origin a point can be that is `distance` from a child's.
+/// The farthest that a point can be from the parent's origin, if it is `distance` from the origin
+/// of `child`.
 fn reach_through(child: &Transform, distance: f64) -> f64 {
     let offset = child.position.iter().map(|v| v * v).sum::<f64>().sqrt();
     offset + distance * child.scale.iter().fold(0.0, |most, v| v.abs().max(most))

@@ -7,7 +7,7 @@ use crate::scenery::collection::Footprint;
 /// Where a level's columns lie in the world. Positions and columns are `[x, z]`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Frame {
-    /// Square, but for a tile map that is baked on hexagons.
+    /// Square, except for a tile map that is baked on hexagons.
     lattice: Lattice,
     /// World units from one column to the next.
     pub spacing: f64,

@@ -14,8 +14,8 @@ pub struct Instance {
     pub(crate) pick: Pick,
     pub(crate) transform: Transform,
     pub(crate) voxel: [i32; 3],
-    /// The entry that a picker chose in its layer's collection. An index can't be measured again
-    /// without the terrain, and this stands in for it.
+    /// The entry that the picker chose in the layer's own collection. `Scatter::trace` needs it,
+    /// since a pick by index can't be repeated without the terrain.
     pub(crate) root_entry: u16,
 }
 

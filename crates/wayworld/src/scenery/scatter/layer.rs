@@ -27,7 +27,7 @@ pub struct ScatterLayer {
     pub(super) distribution: Distribution,
     pub(super) category: Option<String>,
     pub(super) density: f64,
-    /// The least and the greatest, as for `height`.
+    /// `[min, max]`, like `height`.
     pub(super) slope: Option<[f64; 2]>,
     pub(super) height: Option<[f64; 2]>,
     pub(super) materials: Vec<String>,
@@ -108,8 +108,8 @@ impl ScatterLayer {
     /// A pick on each socket of the instances of an earlier layer. It comes and goes with its
     /// [parent](super::Scatter::parent_of).
     ///
-    /// `sockets` are names or tags, and one that ends in `*` stands for all that start like it. With
-    /// none, every socket is used.
+    /// `sockets` are names or tags, and one that ends in `*` stands for all that start like it.
+    /// With none, every socket is used.
     ///
     /// An attached instance takes its socket's position, rotation and scale, and belongs to its
     /// parent's chunk. The layer may have a density, masks, exclusions and a range of heights, but
@@ -144,7 +144,8 @@ impl ScatterLayer {
         with_distribution(distribution: Distribution);
         /// Sets how variants are picked: by weight, uniformly or stably.
         with_variant_distribution(how: Distribution) => variant_distribution = Some(how);
-        /// Fits each asset to a box around its point, before its variations. All need bounds.
+        /// Fits each asset to a box around its point, before its variations. Every asset must have
+        /// bounds.
         with_fit(fit: Fit) => fit = Some(fit);
         /// Picks within a category.
         with_category(category: impl Into<String>) => category = Some(category.into());

@@ -15,7 +15,7 @@ const MAX_PIECES: usize = 1 << 20;
 /// The coordinates in a piece's id are its position on its line, and the line's index.
 #[derive(Default)]
 pub(super) struct LaidLines {
-    /// Each piece but the gaps, under the patch that holds its middle.
+    /// Every piece that is not a gap, keyed by the patch that holds its middle.
     pub by_patch: FastMap<PatchKey, Vec<Candidate>>,
     /// The column of each of those pieces.
     pub columns: FastMap<InstanceId, [i32; 2]>,

@@ -1,7 +1,7 @@
 //! Props on terrain, the same every time and in any order.
 //!
-//! A [`Recipe`] is a library of collections and the [`ScatterLayer`]s that place them. A [`Scatter`]
-//! fits one to a level and a seed, and gives the [`Instance`]s of any area.
+//! A [`Recipe`] is a library of collections and the [`ScatterLayer`]s that place them. A
+//! [`Scatter`] fits one to a level and a seed, and gives the [`Instance`]s of any area.
 //!
 //! ```
 //! use wayworld::scatter::{Recipe, Scatter};

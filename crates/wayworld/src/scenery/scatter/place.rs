@@ -52,8 +52,8 @@ impl Scatter {
     /// # Errors
     /// A layer names a material that the level lacks, has a line too short for its rule, has a
     /// spacing under a sixteenth of a voxel, has rules or footprints that reach over 256 voxels, or
-    /// keeps over about 700 of another layer's spacings from it. Or there are over 4,096 layers,
-    /// where each chain of socket names counts as one.
+    /// keeps a distance from another layer that is over about 700 times that layer's spacing. Or
+    /// there are over 4,096 layers, where each chain of socket names counts as one.
     pub fn new(recipe: &Recipe, level: &TerrainInfo, seed: u64) -> Result<Self> {
         Self::fit(recipe, level, None, seed)
     }
@@ -135,8 +135,8 @@ impl Scatter {
         self.0.tags.parent_of(id)
     }
 
-    /// The choices behind an instance's pick, for its tags and weights. A module that a rule has laid
-    /// has none, and nor has an instance that the game added.
+    /// The choices behind an instance's pick, for its tags and weights. A module that a rule has
+    /// laid has none, and nor has an instance that the game added.
     pub fn trace(&self, instance: &Instance) -> Option<Trace<'_>> {
         let (layer, fitted) = self.fitted_layer_of(instance.id)?;
         self.0.recipe.library().get(instance.pick).ok()?;

@@ -69,7 +69,7 @@ impl LayerPlacer<'_, '_> {
         Ok(placed)
     }
 
-    /// The instances on the sockets of some others.
+    /// The instances on the sockets of `parents`.
     fn attach<'p>(
         &self,
         parents: impl Iterator<Item = &'p Placed>,

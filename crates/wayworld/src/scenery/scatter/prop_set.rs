@@ -112,7 +112,8 @@ impl PropSet {
         Ok(instances)
     }
 
-    /// The columns that the instance of an id and those on its sockets may block, if any has a footprint.
+    /// The columns that the instance of an id and those on its sockets may block, if any has a
+    /// footprint.
     pub(crate) fn blocked_by(&self, id: InstanceId) -> Option<Area> {
         let reach = match self.scatter.fitted_layer_of(id) {
             Some(_) => self.scatter.layers_on(id).filter_map(footprint_reach).max(),
@@ -127,7 +128,8 @@ impl PropSet {
         let Some((_, layer)) = self.scatter.fitted_layer_of(instance.id) else {
             return Some(footprint);
         };
-        // Stretching a fence's module can take its footprint past the layer's reach, so cut it there.
+        // Stretching a fence's module can take its footprint past the layer's reach, so cut it
+        // there.
         Some(self.scatter.frame().confine(footprint, instance.column(), layer.blocking_reach?))
     }
 

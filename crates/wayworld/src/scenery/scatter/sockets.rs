@@ -1,8 +1,9 @@
 //! The sockets that a layer places its picks on, and the ids of those instances.
 //!
-//! An attached instance has its parent's id, but for the tag. That is a hash of the parent's tag, the
-//! layer's name and the socket's name. All such tags are known beforehand, so a table leads from any
-//! attached id back to its parent's, and a collision is found before anything is placed.
+//! An attached instance has its parent's id, except for the tag, which is a hash of the parent's
+//! tag, the layer's name and the socket's name. All such tags are known beforehand, so a table
+//! leads from any attached id back to its parent's, and a collision is found before anything is
+//! placed.
 
 use std::collections::BTreeSet;
 
@@ -12,7 +13,8 @@ use crate::scenery::collection::random::RandomBits;
 use crate::scenery::collection::{Library, Picked, Socket};
 use crate::{Error, Result};
 
-/// The most tags in one scatter: for each layer on sockets, its socket names times its parent's tags.
+/// The most tags in one scatter: for each layer on sockets, its socket names times its parent's
+/// tags.
 const MAX_TAGS: usize = 4096;
 
 /// Whether a socket's name or tag fits a pattern.
@@ -56,7 +58,7 @@ pub(super) fn check_sockets(
     )))
 }
 
-/// The tag of what the layer with `layer_tag` attaches to a socket.
+/// The tag of the instance that the layer with `layer_tag` attaches to a socket.
 pub(super) fn attached_tag(parent_tag: u32, layer_tag: u32, socket: &str) -> u32 {
     let tags = u64::from(parent_tag) << 32 | u64::from(layer_tag);
     (RandomBits::new(tags).for_name(socket).0 as u32).max(1)

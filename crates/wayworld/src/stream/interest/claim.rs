@@ -7,7 +7,7 @@ pub(super) type Priority = usize;
 pub(super) const GROUND: Priority = 0;
 /// Named in [`Interest::want`](super::Interest::want).
 pub(super) const WANTED: Priority = 1;
-/// An observer is so close that the region may just have been its ground.
+/// An observer is so close that it may only just have stepped off the region.
 pub(super) const BESIDE_GROUND: Priority = 2;
 /// The first band of distance around an observer. Each further band reaches twice as far, and is
 /// one less urgent.
@@ -56,7 +56,7 @@ impl ClaimCounts {
         self.nonzero >> priority & 1 != 0
     }
 
-    /// The most urgent priority claimed, leaving out those before `first`.
+    /// The most urgent priority claimed from `first` onwards, or `UNCLAIMED`.
     pub(super) fn best_from(&self, first: Priority) -> Priority {
         ((self.nonzero >> first << first).trailing_zeros() as Priority).min(UNCLAIMED)
     }

@@ -32,7 +32,7 @@ use crate::base::space::{Mark, RegionKey};
 
 /// Past this many unread events, the oldest are dropped.
 const MAX_EVENTS: usize = 64;
-/// What the error for a stale handle calls it.
+/// The noun in the error message for a stale handle.
 const OBSERVER: &str = "observer";
 
 /// A change in whether the memory budget is enough.
@@ -48,7 +48,7 @@ pub enum InterestEvent {
         /// The bytes allowed.
         budget: u64,
     },
-    /// What is in use has fitted again for 30 ticks.
+    /// The regions that can't be evicted have been back within the budget for 30 ticks.
     BudgetSufficient,
 }
 
@@ -85,7 +85,8 @@ pub struct Interest {
     observers: Arena<ObserverState>,
     tracker: RegionTracker,
     status: InterestStatus,
-    /// The last tick at which the budget was too small, until it is reported to be enough.
+    /// The last tick at which the budget was too small, or `None` once `BudgetSufficient` has been
+    /// reported.
     over_budget_at: Option<u64>,
     events: VecDeque<InterestEvent>,
 }

@@ -17,7 +17,8 @@ use crate::stream::RegionState;
 /// How things stand after a tick's requests.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct InterestStatus {
-    /// What can't be evicted: ground, wanted regions (loaded or not) and overdue unloads.
+    /// The bytes that can't be evicted: ground (including ground just left), wanted regions (loaded
+    /// or not) and overdue unloads.
     pub bytes_in_use: u64,
     pub is_settled: bool,
 }
@@ -31,9 +32,10 @@ pub(super) struct Scheduler<'a, R> {
     settings: &'a InterestSettings,
     tick: u64,
     budget: ByteSum,
-    /// What is in memory or on its way there.
+    /// The bytes that are in memory or being loaded.
     taken: ByteSum,
-    /// What will be, once the unloads that are not overdue and the admitted loads are done.
+    /// The bytes that will be in memory once the admitted loads and the unloads are done. Overdue
+    /// unloads count as never finishing.
     planned: ByteSum,
     /// The part of `planned` that is staying, by its priority to stay.
     kept: [ByteSum; UNCLAIMED + 1],
@@ -151,7 +153,8 @@ impl<'a, R: Regions> Scheduler<'a, R> {
         self.load(key);
     }
 
-    /// Makes what room it can for `more` bytes from regions kept less urgently than `priority`.
+    /// Frees as much room as it can for `more` bytes, by evicting regions that are less urgent than
+    /// `priority`.
     fn evict(&mut self, more: u64, priority: Priority) {
         let excess = self.excess(more);
         if excess == 0 {

@@ -5,7 +5,7 @@ use crate::base::backoff::BackOff;
 use crate::base::setters::setters;
 use crate::base::space::Grid;
 
-/// A game gives world units. Presets are in cells, as memory and loading go by those.
+/// A game gives world units. Presets are in cells, since memory and load times scale with cells.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Distance {
     Cells(u32),
@@ -13,7 +13,7 @@ pub(super) enum Distance {
 }
 
 impl Distance {
-    /// The cells that cover it, up to the greatest radius.
+    /// The distance in cells. World units are rounded up, and capped at the greatest radius.
     pub(super) fn cells(self, grid: Grid) -> u32 {
         match self {
             Self::Cells(cells) => cells,
@@ -51,9 +51,11 @@ pub struct InterestSettings {
     pub(super) keep_margin: Distance,
     pub(super) unload_delay: u32,
     pub(super) look_ahead: usize,
-    /// Loads requested at a time, ground aside. A short queue lets an urgent need overtake.
+    /// The most loads that are requested at once. Ground may exceed it. A short queue lets an
+    /// urgent load overtake.
     pub(super) pending_loads: usize,
-    /// How long a deferred unload is waited for before its memory is found elsewhere.
+    /// How long to wait for a deferred unload before evicting another region instead. Also the
+    /// delay before `BudgetSufficient`.
     pub(super) patience_ticks: u32,
     pub(super) back_off: BackOff,
     pub(super) budget: Option<u64>,

@@ -31,27 +31,30 @@ pub(super) enum Presence {
 pub(super) struct TrackedRegion {
     load_claims: ClaimCounts,
     keep_claims: ClaimCounts,
-    /// Rises each time that some region is claimed more urgently. Ties go to the earlier claim.
+    /// A sequence number, renewed whenever the region's load becomes more urgent. Between equal
+    /// priorities, the earlier claim wins.
     pub claim_order: u64,
-    /// The priority with which it had others evicted. It keeps that priority until it has loaded,
-    /// so that an observer's step back does not hand the memory to those others again.
+    /// The priority at which other regions were evicted for this one. The region keeps it until its
+    /// load is requested, so that an observer's step back does not hand the memory back to them.
     pub reserved: Option<Priority>,
     pub presence: Presence,
     /// The largest size seen in memory, or else the estimate. An estimate that is too low would
     /// otherwise have the region loaded and evicted for ever.
     pub bytes: u64,
     is_measured: bool,
-    /// The size of the largest load that it was asked to make way for since it came.
+    /// The size of the largest load that this region has been asked to make way for, since it last
+    /// loaded.
     pub displacer_bytes: u64,
-    /// The tick at which it was last ground, for as long as an observer stays beside it.
+    /// The last tick at which the region was ground. Cleared once no observer is beside it.
     ground_at: Option<u64>,
-    /// It was evicted while an observer was still beside it.
+    /// The region was evicted while an observer was still beside it.
     pub was_evicted_beside: bool,
-    /// It then became ground again. Evicting it once more would thrash under a pacing observer.
+    /// After such an eviction, the region became ground again. An observer is pacing across the
+    /// border, so another eviction would thrash.
     is_paced_over: bool,
     /// The last tick at which something claimed it.
     pub kept_at: u64,
-    /// An attempt at the current load has failed, so it should not hold up others.
+    /// An attempt at the current load has failed, so the region should not hold up other loads.
     pub is_retrying: bool,
     /// Counts the loads that were given up.
     pub retry: Retry,
@@ -113,7 +116,8 @@ impl TrackedRegion {
         self.reserved.take_if(|priority| self.keep_claims.best_from(NEAR) > *priority);
         self.reserved.take_if(|_| matches!(self.presence, Coming | Present));
         self.detect_pacing(tick);
-        // A region that someone else loaded or called back gets the full unload delay too.
+        // A region that someone else loaded, or whose unload was cancelled, gets the full unload
+        // delay too.
         if self.keep_priority() < UNCLAIMED || !matches!(before, Coming | Present) {
             self.kept_at = tick;
         }

@@ -32,8 +32,8 @@ pub(crate) trait Owner<P> {
     fn job(&mut self, key: RegionKey) -> LoadJob<P>;
     /// Takes a payload into a free slot.
     fn install(&mut self, key: RegionKey, slot: usize, payload: P);
-    /// Empties a slot that has no pins. The job that it returns frees the payload, and is run as a
-    /// load is.
+    /// Empties a slot that has no pins. The job that it returns frees the payload, and runs
+    /// wherever loads run.
     fn evict(&mut self, key: RegionKey, slot: usize) -> Option<Job<()>>;
     /// Whether `key` has to stay in memory for now.
     fn is_locked(&self, key: RegionKey) -> bool;
@@ -53,7 +53,7 @@ pub(crate) struct Residency<P> {
     inbox: Arc<Inbox<P>>,
     /// Commits so far: the clock for retries and lockstep.
     commits: u64,
-    /// What the last commit did under the load budget.
+    /// The units of work that the last commit spent under the load budget.
     pub work: u64,
 }
 
@@ -172,8 +172,8 @@ impl<P: Send + 'static> Residency<P> {
         self.events.drain(..)
     }
 
-    /// Spends the load budget; installs finished loads, oldest ticket first; unloads or defers; then
-    /// starts loads. It blocks only in lockstep.
+    /// Spends the load budget; installs finished loads, oldest ticket first; unloads or defers;
+    /// then starts loads. It blocks only in lockstep.
     pub(crate) fn commit(&mut self, owner: &mut impl Owner<P>) {
         self.commits += 1;
         self.work = self.loader.run_slice();
@@ -220,8 +220,8 @@ impl<P: Send + 'static> Residency<P> {
         }
     }
 
-    /// Hands an owner a payload made on the spot. Earlier requests for the key lapse, and the
-    /// answer to a ticket in flight will be ignored.
+    /// Installs a payload that the caller has built, without a load. Earlier requests for the key
+    /// lapse, and the answer to a ticket in flight will be ignored.
     ///
     /// # Errors
     /// The key is in memory already, or no slot is free. Nothing has changed then.

@@ -40,7 +40,7 @@ struct KeyState {
     attempts: Attempts,
 }
 
-/// Only its own methods change the queues.
+/// The queues are public for reading. Only the table's own methods may change them.
 #[derive(Default)]
 pub(super) struct RequestTable {
     keys: FastMap<RegionKey, KeyState>,

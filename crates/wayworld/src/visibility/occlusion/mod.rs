@@ -1,11 +1,12 @@
 //! The second stage of culling: drops the chunks that nearer chunks hide.
 //!
-//! This is software occlusion culling with a coverage buffer, which has a bit for each pixel. Chunks
-//! come from front to back, so the buffer needs no depth. A chunk is kept if its outline touches an
-//! open pixel, and then its [occluders](super::occluders) close the pixels that they fill.
+//! This is software occlusion culling with a coverage buffer, which has a bit for each pixel.
+//! Chunks come from front to back, so the buffer needs no depth. A chunk is kept if its outline
+//! touches an open pixel, and then its [occluders](super::occluders) close the pixels that they
+//! fill.
 //!
-//! Rounding always favours sight. What is tested is grown, and takes every pixel that it touches.
-//! An occluder is shrunk, and closes a pixel only if it stops every ray of that pixel.
+//! Rounding is conservative. A tested box is grown, and covers every pixel that it touches. An
+//! occluder is shrunk, and closes a pixel only if it stops every ray of that pixel.
 
 mod outline;
 mod picture;
@@ -21,10 +22,11 @@ use super::traversal::TraversalQuery;
 use super::{ChunkMap, Occlusion};
 use crate::level::terrain::VoxelChunkKey;
 
-/// An occluder is drawn if its [area](LocalBox::area) is at least that of this many squares, each as
-/// wide as a column of the picture is at its distance. Smaller ones seldom fill a pixel.
+/// The least [area](LocalBox::area) of an occluder worth drawing, in squared pixel-column widths at
+/// the occluder's distance. Smaller ones seldom fill a pixel.
 const LEAST_OCCLUDER_SQUARES: f32 = 20.0;
-/// An orthographic camera's one sector is its whole picture, and has this many times the columns.
+/// An orthographic camera has one sector for its whole view, so it gets this many times the
+/// columns.
 const ORTHOGRAPHIC_SECTORS: usize = 4;
 
 /// The columns of the widest sector.
@@ -113,7 +115,7 @@ impl OcclusionBuffer {
             let all = may_hide.then(|| map.get(key)).flatten().map_or(&[][..], |it| &it.occluders);
             &all[..all.partition_point(|occluder| occluder.area() >= least_area)]
         };
-        // They are looked up once the chunk is seen.
+        // Looked up only once a sector shows the chunk, so `Some` also means visible.
         let mut occluders = None;
         for (sector, picture) in self.sectors.iter().zip(&mut self.pictures) {
             if !picture.shows(sector, &content) {

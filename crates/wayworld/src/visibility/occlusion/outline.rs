@@ -1,4 +1,4 @@
-//! The outline of a box in a picture, and the pixels that it touches or fills.
+//! The outline of a box in a picture (a coverage buffer), and the pixels that it touches or fills.
 //!
 //! A column of the picture is a mask with a bit for each row. An outline is convex, so it has one
 //! run of rows in each column.
@@ -60,7 +60,8 @@ impl Rows {
     }
 }
 
-/// A line across the picture that is cut off at a limit: from below or from above, by its use.
+/// A linear function of the column, clamped to `limit`. Whether `limit` is a minimum or a maximum
+/// depends on the use.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Bound {
     pub(super) limit: f32,
@@ -99,12 +100,13 @@ impl Bound {
 pub(super) struct Outline {
     pub(super) left: f32,
     pub(super) right: f32,
-    /// Cut off from below, and from above.
+    /// The lower and upper edges. The `limit` of `bottom` is a minimum, and that of `top` a
+    /// maximum.
     pub(super) bottom: Bound,
     pub(super) top: Bound,
-    /// No ray meets the box nearer than this. It is cut off from above.
+    /// The greatest nearness (see `sector`) at which a ray meets the box. Its `limit` is a maximum.
     pub(super) entry: Bound,
-    /// No ray meets the box farther than this. It is cut off from below.
+    /// The least nearness at which a ray meets the box. Its `limit` is a minimum.
     pub(super) exit: Bound,
 }
 
@@ -173,7 +175,8 @@ impl Pixels {
         Rows::between(most(bottom.line_at(at), bottom.limit), least(top.line_at(at), top.limit))
     }
 
-    /// Whether these pixels, which a box fills, are nearer in a column than those that another touches.
+    /// Whether, in one column, the occluder that fills these pixels is wholly in front of the box
+    /// that touches `touched`.
     #[inline(always)]
     pub(super) fn is_in_front_of(&self, touched: &Self, column: usize) -> bool {
         let (exit, entry, at) = (self.nearness, touched.nearness, column as i32 as f32);

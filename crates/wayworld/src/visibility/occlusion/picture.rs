@@ -10,7 +10,7 @@ const STRIP_COLUMNS: usize = 16;
 pub(super) struct Picture {
     /// For each column, the rows that are in view.
     in_view: Vec<Rows>,
-    /// Those of them that no occluder fills.
+    /// For each column, the rows in view that no occluder fills.
     open: Vec<Rows>,
     /// The occluders that have been drawn, chunk by chunk from front to back.
     occluders: Vec<Pixels>,

@@ -1,4 +1,4 @@
-//! Projects boxes onto the picture of one sector of a view.
+//! Projects boxes onto the picture (the coverage buffer) of one sector of a view.
 //!
 //! A perspective camera's *sectors* are the twelve halves of the faces of a cube around its eye. An
 //! orthographic camera has one. Within a sector the world's axes are swapped and mirrored, so that
@@ -6,7 +6,8 @@
 //! `(u, v)` of the picture: `(x / z, y / z)`, or for parallel rays the `(x, y)` at which z is 0.
 //!
 //! A ray meets a box exactly if it does so as seen along each of the three axes. Seen along y that
-//! is a range of `u`, along x a range of `v`, and along z the part of the picture between two lines.
+//! is a range of `u`, along x a range of `v`, and along z the part of the picture between two
+//! lines.
 
 use std::array::from_fn;
 
@@ -42,7 +43,7 @@ pub(super) struct Sector {
     shear: Option<[f32; 2]>,
     /// The edges of the view.
     edges: [Option<HalfPlane>; 5],
-    /// The least `[u, v]` in view, and how much more is.
+    /// The least `[u, v]` in view. `size` is the extent from there.
     corner: [f32; 2],
     pub(super) size: [f32; 2],
     /// Columns in one unit of `u`, and rows in one of `v`.

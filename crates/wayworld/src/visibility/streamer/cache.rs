@@ -12,8 +12,8 @@ use crate::visibility::range::HeightRange;
 use crate::visibility::request::PatchData;
 use crate::visibility::{Chunk, ChunkMap, Face, MapTile, Subject};
 
-/// For an edit of more chunks than this, looking through all that is kept is quicker than looking
-/// through the edit's box.
+/// For an edit of more chunks than this, scanning all the kept chunks is quicker than scanning the
+/// edit's box.
 const MAX_SCANNED_CHUNKS: i128 = 4096;
 
 /// Everything that wants chunks in memory.
@@ -33,7 +33,8 @@ impl ChunkDemand {
 pub(super) struct ChunkCache {
     pub(super) map: ChunkMap,
     pub(super) tiles: FastMap<PatchKey, MapTile>,
-    /// All that the host has yet to read. The streamer adds its own, so that they stay in order.
+    /// The events that the host has yet to read. The streamer adds its own here too, so that all
+    /// stay in order.
     pub(super) events: ChunkEvents,
     /// The chunks to report as [`ChunkEvent::BorderChanged`] at the next update.
     changed_borders: BTreeSet<VoxelChunkKey>,
@@ -168,7 +169,8 @@ impl ChunkCache {
         self.unload_candidates.extend(chunks.into_iter().flat_map(ChunkBox::chunks));
     }
 
-    /// Drops what nothing keeps. Only if `checks_all` does it look at everything in memory.
+    /// Unloads what nothing keeps. Checks everything in memory if `checks_all`, and otherwise only
+    /// `unload_candidates`.
     pub(super) fn unload(&mut self, checks_all: bool, demand: &ChunkDemand) {
         let keys = &mut self.unload_candidates;
         let mut patches = Vec::from_iter(keys.iter().map(|key| key.patch()));

@@ -37,8 +37,8 @@ pub enum ChunkEvent {
     TileLoaded(PatchKey),
     /// A map tile has left memory.
     TileUnloaded(PatchKey),
-    /// The answer to [`find_ground`](super::Streamer::find_ground): the point on top of the column's
-    /// highest solid, in world units, or `None` if the column has no solid.
+    /// The answer to [`find_ground`](super::Streamer::find_ground): the point on top of the
+    /// column's highest solid, in world units, or `None` if the column has no solid.
     GroundFound(Observer, Option<[f64; 3]>),
     /// A request has failed or timed out. It is made again later, if it is still wanted.
     Failed(Subject, Error),

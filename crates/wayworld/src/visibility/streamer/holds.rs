@@ -76,7 +76,7 @@ impl Holds {
         }
     }
 
-    /// Call it when chunks of a box that were known to be air may need loading.
+    /// Marks the held chunks in `bounds` as missing again, since an edit may have filled known air.
     pub(super) fn recheck(&mut self, bounds: ChunkBox) {
         self.missing.extend(self.counts.keys().filter(|&&key| bounds.contains(key)));
     }

@@ -94,7 +94,8 @@ impl Streamer {
         Ok(self.demand.observers.add(Viewpoint::Ground(Column::from(column).checked()?)))
     }
 
-    /// Moves an observer, from the next update. This ends a `find_ground` that has not been answered.
+    /// Moves an observer, from the next update. This ends a `find_ground` that has not been
+    /// answered.
     ///
     /// # Errors
     /// The observer has been removed, or the camera makes no sense or is out of range.
@@ -185,7 +186,8 @@ impl Streamer {
         let was_in_flight = self.requests.close(request);
         match outcome {
             Ok(data) if self.requests.is_after_last_edit(request) => self.accept(data),
-            // An edit has spared the subject, but may have filled the air above or below it.
+            // An edit since the request missed the subject, but may have filled the air above or
+            // below it.
             Ok(data) if was_in_flight => self.accept(PatchData { non_air: None, ..data }),
             // The level's file is on its way, and the next update asks again.
             Err(error) if error.kind() == ErrorKind::NotLoaded => {}
@@ -206,8 +208,8 @@ impl Streamer {
     pub fn edit(&mut self, corner: [i32; 3], other: [i32; 3], terrain: &dyn Terrain) -> Result<()> {
         let bounds = ChunkBox::of_voxels(corner, other, 1)?;
         let is_edited = |subject: Subject| bounds.covers(subject.patch());
-        // Requests in flight are answered here. Were they made again, steady digging would cancel
-        // them for ever.
+        // Answer the requests in flight here. If they were reissued instead, steady digging would
+        // cancel them for ever.
         let in_flight = self.requests.in_flight_by_age();
         let mut kept = self.cache.kept_within(bounds, &self.demand);
         for subject in in_flight.iter().filter(|&&subject| is_edited(subject)) {
@@ -230,8 +232,9 @@ impl Streamer {
         Ok(())
     }
 
-    /// Like [`edit`](Self::edit), for chunks that come from elsewhere: those in memory take what
-    /// differs between two states of a level. Requests go on, so later replies must have the change.
+    /// Like [`edit`](Self::edit), for chunks that come from elsewhere: applies the differences
+    /// between `before` and `after` to the chunks in memory. Requests are not cancelled, so later
+    /// replies must include the change.
     pub(crate) fn apply_changes(
         &mut self,
         corner: [i32; 3],

@@ -51,10 +51,11 @@ pub(super) struct ObserverSet {
     /// No serial number is used twice.
     next_serial: u64,
     mark: Mark,
-    /// The two settings of these names, in chunks.
+    /// Copies of the `SightSettings` fields of the same names, in chunks.
     unload_buffer: i32,
     near_shell: i32,
-    /// Whether an observer has left its range since [`take_has_moved`](Self::take_has_moved).
+    /// Whether an observer's range has changed, or an observer has been removed, since
+    /// [`take_has_moved`](Self::take_has_moved).
     has_moved: bool,
     scratch: FastSet<VoxelChunkKey>,
 }
@@ -179,7 +180,8 @@ impl ObserverSet {
                 }
                 add(Missing { urgency, distance_squared, subject: Subject::Chunk(key) });
             }
-            // Sight passes through a missing chunk. Casters past it wait, as most will not be needed.
+            // Sight passes through a missing chunk, so most casters beyond the nearest one won't be
+            // needed once it loads. Request only the nearer casters.
             for key in state.draw.shadow.missing(map) {
                 let (distance_squared, subject) =
                     (range.distance_squared(key), Subject::Chunk(key));
@@ -217,7 +219,8 @@ impl ObserverSet {
         self.states.values_mut().for_each(|state| state.missing_tiles = None);
     }
 
-    /// Answers those who wait for ground in a patch. `tops` has each column's top, in height steps.
+    /// Answers the observers that wait for ground in a patch. `tops` has each column's top, in
+    /// height steps.
     pub(super) fn report_ground(
         &mut self,
         patch: PatchKey,

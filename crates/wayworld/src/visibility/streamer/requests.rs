@@ -11,10 +11,11 @@ use crate::base::backoff::Retry;
 use crate::base::space::hash::FastMap;
 use crate::visibility::{ChunkOrder, ChunkRequest, Subject};
 
-/// As many candidates as can ever be in flight. A large radius has millions more behind them.
+/// The most candidates worth keeping, as no more can ever be in flight. A large radius can have
+/// millions.
 const MAX_CANDIDATES: usize = 1 << 16;
 
-/// The most urgent comes first.
+/// Why a subject is wanted, from the most urgent to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Urgency {
     /// A column that `find_ground` waits for.
@@ -121,8 +122,8 @@ impl RequestTracker {
         }
     }
 
-    /// Cancels what this update has not wanted, and forgets its failures once their wait is over.
-    /// Then requests as many candidates as the settings leave room for.
+    /// Cancels what this update has not wanted, and forgets the failures of unwanted subjects whose
+    /// back-off is over. Then requests as many candidates as the settings leave room for.
     pub(super) fn end_update(&mut self, settings: &SightSettings) {
         let now = self.now;
         self.cancel_if(|open| open.wanted_at < now);

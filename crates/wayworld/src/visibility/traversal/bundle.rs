@@ -1,9 +1,10 @@
 //! Bundles of rays.
 //!
-//! A ray is described by three numbers that stay the same along it, such as its slopes. A bundle
-//! is a range of each. Coordinates are mirrored so that every ray goes up every axis. Then a box
-//! lets through one range of each number, and a ray passes the box exactly when all three of its
-//! numbers are in range. So clipping and merging bundles are a few SIMD minima and maxima.
+//! A ray is described by three numbers that stay the same along it, such as its slopes. A bundle is
+//! a range of each. Coordinates are mirrored so that no ray has a negative direction on any axis.
+//! Then a box lets through one range of each number, and a ray passes the box exactly when all
+//! three of its numbers are in range. So clipping and merging bundles are a few SIMD minima and
+//! maxima.
 
 use std::array::from_fn;
 

@@ -1,4 +1,4 @@
-//! One eighth of the space around the eye, mirrored so that rays go up every axis.
+//! One eighth of the space around the eye, mirrored so that rays travel towards +X, +Y and +Z.
 //!
 //! A *cell* `[i, j, k]` is a chunk, counted from the octant's corner nearest to the eye. A *column*
 //! is the cells that share `i` and `k`.

@@ -23,7 +23,7 @@ pub(super) struct TraversalResults {
     /// The chunks that rays may have reached. A change elsewhere leaves the result as it is.
     pub(super) reached: HeightTable,
     height_limits: HeightRange,
-    /// All heights under those limits, and all over them, if any ray may get there.
+    /// All heights below `height_limits`, and all above. Each is empty unless a ray may get there.
     pub(super) open_below: HeightRange,
     pub(super) open_above: HeightRange,
     /// The chunks as they were found, each with room for its bucket in the sort.
@@ -73,7 +73,8 @@ impl TraversalResults {
         HeightRange { bottom: middle - half, top: middle + half }
     }
 
-    /// Pushes and then pops, to avoid a branch that is hard to predict.
+    /// Adds `key` if `is_found`. It always pushes and then truncates, to avoid an unpredictable
+    /// branch.
     #[inline(always)]
     pub(super) fn add_if(&mut self, is_found: bool, key: VoxelChunkKey) {
         self.unsorted.push((key, 0));

@@ -1,7 +1,8 @@
 //! Carries bundles of rays through one octant.
 //!
-//! The sweep goes row by row (`k`), column by column (`i`) and cell by cell (`j`). Rays only go up
-//! each axis, so a cell comes after the three cells that feed it. Cells without rays are skipped.
+//! The sweep goes row by row (`k`), column by column (`i`) and cell by cell (`j`). Rays only travel
+//! towards greater indices, so a cell comes after the three cells that feed it. Cells without rays
+//! are skipped.
 //!
 //! This is the hot loop of culling, and is written to have few branches. A set of axes is a number
 //! with the bits `X`, `Y` and `Z`.
@@ -143,7 +144,8 @@ impl<R: RayKind> Sweep<'_, R> {
     /// Lists a chunk if the traversal seeks it, and returns the axes on which rays leave it.
     ///
     /// `entries` has the axes on which rays enter, or none if they start inside. Each of `leaving`
-    /// comes in as all rays in the chunk, and is narrowed to those that leave by X, Y, Z or `CONTENT`.
+    /// comes in as all rays in the chunk, and is narrowed to those that leave by X, Y, Z or
+    /// `CONTENT`.
     #[inline(always)]
     fn visit(
         &mut self,
@@ -193,7 +195,7 @@ impl<R: RayKind> Sweep<'_, R> {
         }
     }
 
-    /// The rays that pass a cell as far as these axes decide, for [`RayKind::combine`].
+    /// The rays through a cell's slabs on `axes` alone, for [`RayKind::combine`].
     #[inline(always)]
     fn slab_rays(&self, cell: [usize; 3], axes: usize) -> RayBundle {
         let LaneBox { min, max } = self.octant.place(self.octant.origin_of(cell), &LocalBox::WHOLE);

@@ -14,7 +14,7 @@ pub(super) struct Wavefront {
     pub(super) along_z: Vec<RayBundle>,
     /// For each column, the cells of `along_z` that may have rays.
     pub(super) active_z: Vec<ActiveCells>,
-    /// For each height, the rays that pass a cell at that height, as far as Y decides.
+    /// For each height, the rays through the horizontal slab of the cells at that height.
     pub(super) height_rays: Vec<RayBundle>,
 }
 

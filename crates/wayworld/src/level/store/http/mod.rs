@@ -24,7 +24,7 @@ const MAX_REDIRECTS: u32 = 5;
 const MAX_ATTEMPTS: u32 = 16;
 /// The longest that a read sleeps before an attempt.
 const MAX_SLEEP: Duration = Duration::from_secs(10);
-/// So that one wrong header can't shut the store for good.
+/// Caps `Retry-After`, so that one wrong header can't block the store for good.
 const MAX_RETRY_AFTER: Duration = Duration::from_secs(60 * 60);
 /// Longer time-outs could overflow the clock.
 const MAX_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);

@@ -12,7 +12,7 @@ use crate::{Error, Result};
 pub(super) struct FolderUrl {
     /// The scheme, host, port and path, ending in a slash. It holds no secret.
     pub folder: Uri,
-    /// Empty, or with its question mark.
+    /// The query string with its leading `?`, or empty.
     query: String,
     /// The user and password, as Basic authentication (RFC 7617).
     pub authorization: Option<HeaderValue>,

@@ -95,7 +95,8 @@ impl Surroundings<'_> {
         true
     }
 
-    /// Rock under one voxel of `cover`, and water if that is low.
+    /// Pushes rock topped with one voxel of `cover`, and water above it if `top` is below the water
+    /// level.
     #[inline]
     fn ground(&self, top: i32, cover: MaterialId, patch: &mut Patch) {
         patch.push(Span::new(0, top - 1, self.materials.rock));
@@ -110,7 +111,7 @@ impl Surroundings<'_> {
         }
     }
 
-    /// What grows or lies on open land. Speckle frays the borders.
+    /// The surface material of open land. Per-column noise roughens the borders between materials.
     #[inline]
     fn cover(&self, column: [i32; 2], sample: &Sample, top: i32) -> MaterialId {
         let speckle =

@@ -8,7 +8,7 @@ use crate::level::terrain::{MaterialId, Patch, Span};
 
 /// Columns along each side of the plot that a house or field stands on: a whole number of patches.
 pub(super) const PLOT_SIDE: i32 = 32;
-/// From one floor to the next.
+/// Voxels from one floor to the next.
 const STOREY: i32 = 6;
 /// The width of doors, stairs and landings.
 const PASSAGE: i32 = 4;
@@ -77,7 +77,8 @@ impl House {
         [column[1 - axis] - self.corner[1 - axis], sign * (column[axis] - self.corner[axis])]
     }
 
-    /// How far the ground is left as it lies: 0 beside the walls, and 1 at the plot's edge.
+    /// The blend from levelled ground (0, beside the walls) to natural ground (1, at the plot's
+    /// edge).
     pub(super) fn wildness(&self, local: [i32; 2]) -> f32 {
         let on = |i: usize| {
             (self.outside(local, i) - 1) as f32 / ((PLOT_SIDE - self.size[i]) / 2 - 1) as f32

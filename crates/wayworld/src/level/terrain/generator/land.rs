@@ -19,8 +19,8 @@ const ROAD_BEND: f32 = 30.0;
 const SPACING: usize = 4;
 const SAMPLES: usize = PATCH_SIDE as usize / SPACING + 1;
 
-/// The layers that change so slowly that every other sample will do: the bend in x and z, hills,
-/// lakes, rivers, ranges, caves and the levelling around a junction.
+/// The low-frequency layers, which are evaluated only at every other sample: the bend in x and z,
+/// hills, lakes, rivers, ranges, caves and the levelling around a junction.
 type Broad = [f32; 8];
 
 /// The land's shape at one column, in voxels unless a field says otherwise.
@@ -38,7 +38,7 @@ pub(super) struct Sample {
     pub(super) cave: f32,
     /// From about -0.5 for dry land to 0.5 for lush.
     pub(super) moisture: f32,
-    /// The offset to the plane in which roads are straight.
+    /// The domain warp: the offset to the bent plane, in which roads are straight.
     pub(super) bend: [f32; 2],
 }
 

@@ -1,4 +1,5 @@
-//! Gradient noise (Perlin, 1985) and seeded choices, in arithmetic that is the same on every platform.
+//! Gradient noise (Perlin, 1985) and seeded choices, in arithmetic that is the same on every
+//! platform.
 
 use crate::base::space::hash::{mix, mix_at};
 
@@ -47,7 +48,7 @@ impl Noise {
     }
 }
 
-/// What a hash decides, so that no two decisions share one.
+/// A salt for each kind of random decision, so that no two kinds share a hash.
 #[derive(Clone, Copy)]
 pub(super) enum Choice {
     Junction,
@@ -85,7 +86,7 @@ pub(super) fn lerp(from: f32, to: f32, t: f32) -> f32 {
     from + (to - from) * t
 }
 
-/// Rises smoothly from 0 at `from` to 1 at `to`.
+/// Smoothstep: goes from 0 at `from` to 1 at `to`.
 #[inline]
 pub(super) fn ramp(from: f32, to: f32, value: f32) -> f32 {
     ease(((value - from) * (1.0 / (to - from))).clamp(0.0, 1.0))

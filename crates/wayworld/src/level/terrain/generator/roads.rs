@@ -7,9 +7,9 @@ use super::junction::Junction;
 use super::land::Land;
 use super::noise::{Choice, length};
 
-/// How much wider than the road the square at a junction is.
+/// How much the plaza at a junction adds to a road's half-width, in columns.
 const PLAZA: f32 = 6.0;
-/// A road is left out if it would pass farther than this from a shore.
+/// A road is left out if it would pass over water more than about this many columns from a shore.
 const LONGEST_REACH_OVER_WATER: f32 = 18.0;
 
 /// Whether a junction is on land that roads and a village can use.
@@ -61,7 +61,7 @@ pub(super) struct NearbyRoads {
 }
 
 impl NearbyRoads {
-    /// Those within `reach` of a point, which must be under 50; `None` if there are none.
+    /// The roads within `reach` of a point, or `None` if there are none. `reach` must be under 50.
     pub(super) fn find(land: &Land, at: [f64; 2], reach: f32) -> Option<Self> {
         let junction = Junction::near(land.choices, at);
         let wanted = |road: &Road| road.distance(at) < reach + PLAZA && road.is_built(land);
@@ -69,7 +69,7 @@ impl NearbyRoads {
         roads.iter().any(Option::is_some).then_some(Self { junction, roads })
     }
 
-    /// How far a point is from the middle of the nearest.
+    /// How far a point is from the middle of the nearest road, counting the plaza as road.
     #[inline]
     pub(super) fn distance(&self, to: [f64; 2]) -> f32 {
         let plaza = self.junction.distance(to) - PLAZA;
@@ -77,7 +77,7 @@ impl NearbyRoads {
     }
 }
 
-/// About which column is at a point of the bent plane.
+/// The approximate world position of a point of the bent plane.
 fn unbend(land: &Land, bent: [f64; 2]) -> [f64; 2] {
     let bend = land.sample(bent).bend;
     [0, 1].map(|axis| bent[axis] - f64::from(bend[axis]))

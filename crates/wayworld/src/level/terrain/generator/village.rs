@@ -6,12 +6,13 @@ use super::land::Land;
 use super::noise::Choice;
 use super::roads::{Road, is_settled};
 
-/// Plots this near a junction have houses, and the rest of those within `FIELDS_WITHIN` may be farmed.
+/// Plots within this many columns of a junction have houses. Others within `FIELDS_WITHIN` may be
+/// farmed.
 const HOUSES_WITHIN: f32 = 74.0;
 const FIELDS_WITHIN: f32 = 104.0;
-/// From the middle of a plot to the middle of a road.
+/// The least distance from the middle of a plot to the middle of a road.
 const ROAD_CLEARANCE: f32 = 18.0;
-/// From the middle of a plot to the junction.
+/// The least distance from the middle of a plot to the junction.
 const PLAZA_CLEARANCE: f32 = 25.0;
 
 pub(super) enum Plot {

@@ -1,8 +1,8 @@
 //! Finds the triangles that form closed surfaces, such as boxes and rocks.
 //!
-//! In a closed surface every edge is also run along the other way, by a neighbouring triangle.
-//! Triangles with an edge that lacks such a partner are peeled off, which may bare more edges, until
-//! none is left. So open ground peels away even where a closed box shares its corners.
+//! In a closed surface every half-edge has a twin that runs the other way, in a neighbouring
+//! triangle. Triangles with an edge that lacks a twin are peeled off, which may expose more such
+//! edges, until none is left. So open ground peels away even where a closed box shares its corners.
 
 use crate::Result;
 use crate::base::space::hash::mix;
@@ -20,8 +20,8 @@ struct HalfEdge {
     triangle: u32,
 }
 
-/// For each triangle, whether it is part of a closed surface. Corners come rounded, and meet if
-/// they are equal.
+/// For each triangle, whether it is part of a closed surface. Corners must be rounded already, and
+/// equal ones are welded.
 pub(crate) fn find_closed(
     triangles: impl ExactSizeIterator<Item = [[i64; 3]; 3]>,
 ) -> Result<Vec<bool>> {

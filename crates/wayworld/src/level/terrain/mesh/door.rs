@@ -7,7 +7,7 @@ use crate::base::space::MAX_COORDINATE;
 use crate::level::terrain::{Area, DeclaredDoor, Triangle};
 use crate::{Error, Result};
 
-/// Voxel columns under one door.
+/// The most voxel columns along a side of one door.
 const MAX_DOOR_SIDE: u32 = 1024;
 
 pub(crate) struct DoorFootprint {
@@ -42,8 +42,8 @@ impl DoorFootprint {
         Ok(())
     }
 
-    /// The door, unless it covers nothing. `floors` is given the bottom and top of its triangles,
-    /// and gives the lowest and highest floor that it covers.
+    /// The finished door, unless it covers nothing. `floors` maps the bottom and top of the door's
+    /// triangles to the lowest and highest floor that the door covers.
     pub(crate) fn finish(self, floors: impl FnOnce([i32; 2]) -> [i32; 2]) -> Option<DeclaredDoor> {
         let [bottom, top] = (!self.rows.is_empty()).then(|| floors([self.bottom, self.top]))?;
         let with_row = |door: DeclaredDoor, (z, [first, last]): (i32, [i32; 2])| {

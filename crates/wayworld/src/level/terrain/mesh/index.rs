@@ -9,7 +9,7 @@ use crate::level::terrain::{Area, MemoryGuard, PATCH_SIDE};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Square {
-    /// The power of two of its side.
+    /// The base-2 logarithm of the square's side in columns.
     bits: u32,
     at: [i32; 2],
 }
@@ -18,7 +18,7 @@ struct Square {
 pub(super) struct TriangleIndex {
     /// The `bits` of the grids that have a triangle.
     grids: Vec<u32>,
-    /// Those that have a triangle, in order.
+    /// The squares that have a triangle, sorted.
     squares: Box<[Square]>,
     /// Where each square's list starts in `triangles`, and one more for the end.
     starts: Box<[u32]>,

@@ -1,7 +1,8 @@
 //! Levels of triangles.
 //!
-//! Triangles are kept as they are, with an index by position. Reading a patch turns those near it
-//! into spans, and hands them on as its faces. The result does not depend on their order.
+//! Triangles are kept as they are, with an index by position. Reading a patch rasterises the nearby
+//! triangles into spans, and also lists them as the patch's faces. The result does not depend on
+//! the order of the triangles.
 
 mod closed;
 mod door;
@@ -61,7 +62,7 @@ pub struct Mesh {
     memory: MemoryGuard,
 }
 
-/// What the first read works out.
+/// Data that is built on the first read, and dropped when triangles are added.
 #[derive(Clone, Debug)]
 struct Prepared {
     /// For each triangle, whether it is part of a closed surface.
@@ -152,8 +153,8 @@ impl Mesh {
         }
         let box_bytes = 2 * footprint.rows.len() * size_of::<[[i32; 3]; 2]>();
         self.memory.claim(footprint.door.name().len() + box_bytes)?;
-        // An upright door may touch the floor above, which it must not cover, so its top is lowered.
-        // A door that lies flat still covers the floor that it lies on.
+        // An upright door may touch the floor above, which it must not cover, so its top is
+        // lowered. A door that lies flat still covers the floor that it lies on.
         let kerb = self.info.kerb(1);
         let door = footprint.finish(|[bottom, top]| {
             let top = top.saturating_sub(kerb).max(bottom.saturating_add(kerb.max(1)));

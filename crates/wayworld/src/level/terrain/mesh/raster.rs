@@ -1,4 +1,5 @@
-//! Conservative rasterisation of a triangle into voxel columns, as in Recast's `rcRasterizeTriangle`.
+//! Conservative rasterisation of a triangle into voxel columns, as in Recast's
+//! `rcRasterizeTriangle`.
 //!
 //! The triangle is clipped to each row of columns, and that polygon to each column. The lowest and
 //! highest point of what is left give the column's span. Every column that the triangle touches
@@ -48,7 +49,7 @@ impl Side {
 }
 
 /// Calls `found` with each column of `area` that a triangle touches, and the heights that it fills
-/// there. Its first and last row and column reach outwards without end, so no sliver of it is lost.
+/// there. The triangle's outermost rows and columns count as unbounded, so that no sliver is lost.
 #[inline]
 pub(super) fn rasterize(
     triangle: &Triangle,
@@ -78,7 +79,8 @@ pub(super) fn rasterize(
             (start..end).for_each(|x| found([x, z], steps.clone()));
             continue;
         }
-        // Walls and small triangles mostly have one column to a row, which then holds all of it.
+        // Walls and small triangles mostly have one column in a row, so no clipping along X is
+        // needed.
         if columns[0] == columns[1] {
             let range = outline[..count].iter().fold(NO_RANGE, |all, it| widened(all, it[1]));
             found([start, z], steps_filled(range));
@@ -123,13 +125,13 @@ fn outline_in_row(sides: &[Side; 3], [low, high]: [f64; 2]) -> ([[f64; 3]; 6], u
     (corners, count)
 }
 
-/// The lowest and highest points of an outline in a run of columns. The extremes are at its corners,
-/// and where its edges cross from one column to the next.
+/// The lowest and highest points of an outline in a run of columns. The extremes are at its
+/// corners, and where its edges cross from one column to the next.
 #[derive(Default)]
 struct Heights {
-    /// For each column.
+    /// For each column, the height range of the outline's corners in it.
     corners: [[f64; 2]; RUN as usize],
-    /// For the line before each column, and that after the last.
+    /// The height range at each border between columns, including the two outer ones.
     crossings: [[f64; 2]; RUN as usize + 1],
 }
 
@@ -177,7 +179,7 @@ fn joined([low, high]: [f64; 2], [other_low, other_high]: [f64; 2]) -> [f64; 2] 
     ]
 }
 
-/// A quick test that never misses.
+/// A conservative bounding-box test: `false` means that the triangle is surely outside `area`.
 #[inline]
 pub(crate) fn may_touch(&[a, b, c]: &Triangle, area: Area) -> bool {
     [(X, 0), (Z, 1)].iter().all(|&(axis, side)| {
@@ -192,8 +194,8 @@ pub(super) fn area_under(triangle: &Triangle) -> Area {
     Area { min: [x[0], z[0]], max: [x[1], z[1]] }
 }
 
-/// The first and last line of columns that some corners reach along an axis. A wall that lies
-/// between two lines goes to the one behind its face.
+/// The first and last column or row that `corners` reach along `axis`. A wall exactly on a border
+/// between two goes to the one behind its face.
 fn lines(corners: &[[f64; 3]], axis: usize, facing: f64) -> [i32; 2] {
     let [low, high] = corners.iter().fold(NO_RANGE, |all, corner| widened(all, corner[axis]));
     match [floor(low + SLIVER), ceil(high - SLIVER) - 1] {
@@ -211,7 +213,8 @@ pub(crate) fn normal(triangle: &Triangle) -> [f64; 3] {
     normal_in(triangle, [1.0, 1.0 / f64::from(STEPS_PER_VOXEL), 1.0])
 }
 
-/// The normal of a triangle whose coordinates count these lengths along each axis.
+/// The unnormalised normal of a triangle. `units` is the length of one coordinate unit on each
+/// axis.
 #[inline]
 pub(crate) fn normal_in(&[a, b, c]: &Triangle, units: [f64; 3]) -> [f64; 3] {
     let side = |p: [f64; 3]| [0, 1, 2].map(|axis| (p[axis] - a[axis]) * units[axis]);
@@ -219,7 +222,8 @@ pub(crate) fn normal_in(&[a, b, c]: &Triangle, units: [f64; 3]) -> [f64; 3] {
     [u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]]
 }
 
-/// Of a triangle with this normal, in whole degrees. The back of a one-sided triangle is as steep as a wall.
+/// The slope of a triangle with this normal, in whole degrees. The back of a one-sided triangle is
+/// as steep as a wall.
 pub(crate) fn slope([x, y, z]: [f64; 3], one_sided: bool) -> u8 {
     if one_sided && y < 0.0 {
         return 90;

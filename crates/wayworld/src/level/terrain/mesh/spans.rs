@@ -10,9 +10,10 @@ use crate::level::terrain::{Patch, PatchKey, Span, Triangle, column_index};
 use crate::{Error, Result};
 
 const COLUMNS: usize = (PATCH_SIDE * PATCH_SIDE) as usize;
-/// Pieces in one patch, beyond one for each triangle: 16,384 surfaces, one above the other.
+/// The most pieces in one patch, beyond one for each triangle: enough for 16,384 stacked surfaces.
 const MAX_PIECES: usize = 1 << 22;
-/// Where in a column its centre line is: just off the middle, which edges often run through.
+/// Where a column's centre line is. It is just off the middle, because triangle edges often run
+/// exactly through the middle.
 const CENTER: [f64; 2] = [0.500_137_3, 0.500_071_9];
 
 /// Where a column's centre line passes through a closed surface.
@@ -24,8 +25,8 @@ struct Crossing {
     material: MaterialId,
 }
 
-/// The patch at `key` that faces make on a grid whose columns are `scale` voxels wide. It keeps those
-/// of the faces that touch it, in their order.
+/// Rasterises `faces` into the patch at `key`, on a grid whose columns are `scale` voxels wide. The
+/// patch keeps the faces that touch it, in their order.
 pub(crate) fn draw_faces(
     key: PatchKey,
     faces: Vec<Face>,
@@ -44,7 +45,7 @@ pub(crate) fn draw_faces(
 
 pub(super) struct SpanBuilder {
     area: Area,
-    /// Each with the index of its column, as are the crossings.
+    /// Each piece, like each crossing, is paired with the index of its column.
     pieces: Vec<(u8, Span)>,
     crossings: Vec<(u8, Crossing)>,
     triangles: usize,
@@ -110,7 +111,8 @@ impl SpanBuilder {
                 } else if depth == 1 && is_leaving && bottom < height {
                     self.pieces.push((column, Span::new(bottom, height, material).with_slope(90)));
                 }
-                // The floor of a room that faces inward is left without having been entered.
+                // Saturate: the floor of an inward-facing room is a leaving face with no entering
+                // face below it.
                 depth = if is_leaving { depth.saturating_sub(1) } else { depth + 1 };
             }
         }
@@ -125,7 +127,8 @@ fn covers(&[a, b, c]: &Triangle, [x, z]: [f64; 2]) -> bool {
 
 /// Joins pieces that overlap or touch, which must be in order of their bottoms.
 fn merge(mut pieces: &[Span], palette: &Palette, kerb: i32, patch: &mut Patch) {
-    // Of two tops at one height, a marked area shows over plain ground.
+    // Of two tops at one height, an unwalkable material wins, and then the later terrain kind, so a
+    // marked area shows over plain ground.
     let rank = |span: &&Span| {
         let material = palette.material(span.material);
         (material.map(|material| (!material.is_walkable(), material.kind())), span.material)

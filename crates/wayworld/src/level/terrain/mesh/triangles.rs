@@ -4,8 +4,8 @@ use crate::Result;
 use crate::base::space::hash::mix;
 use crate::level::terrain::{MaterialId, MemoryGuard, Triangle};
 
-/// How many vertices are remembered for sharing. Neighbouring triangles mostly come close together,
-/// so this finds nearly all that a full table would, which would be larger than the vertices.
+/// The size of the cache that deduplicates vertices. Neighbouring triangles mostly arrive together,
+/// so it finds nearly all duplicates. A full hash table would be larger than the vertices.
 const RECENT: usize = 4096;
 
 #[derive(Clone, Debug, Default)]

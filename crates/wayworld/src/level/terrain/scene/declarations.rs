@@ -8,7 +8,7 @@ use crate::Result;
 use crate::base::space::Transform;
 use crate::level::terrain::{Declarations, DoorFootprint, TerrainInfo, raster};
 
-/// Heights are rounded anew in the scene, so a door reaches this many steps further up and down.
+/// The scene rounds heights to its own steps, so doors are extended this many steps up and down.
 const DOOR_SLACK_STEPS: i32 = 2;
 
 pub(super) fn carry_over(

@@ -28,7 +28,7 @@ pub(crate) enum Surface {
         spacing: f64,
         heights: Vec<f32>,
     },
-    /// The least and the greatest corner of each.
+    /// The least and the greatest corner of each box.
     Boxes(Vec<[[f64; 3]; 2]>),
 }
 
@@ -37,7 +37,8 @@ pub(crate) enum Surface {
 pub(crate) struct Geometry {
     pub surface: Surface,
     pub materials: Vec<PortableMaterial>,
-    /// An index into `materials` for each triangle, height or box. Those left out have the first.
+    /// An index into `materials` for each triangle, height or box. Items past the end of the list
+    /// have material 0.
     material_indices: Vec<u16>,
 }
 
@@ -137,7 +138,7 @@ impl Geometry {
         bounds
     }
 
-    /// The same on every platform, and after a save.
+    /// A content hash that is the same on every platform, and after a save.
     pub(super) fn hash(&self) -> u64 {
         let names = serde_json::to_vec(&self.materials).expect("materials have no map");
         let mut hash = mix(checksum(&names) ^ self.item_count() as u64);

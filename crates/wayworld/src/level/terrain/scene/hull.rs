@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use super::tree::Aabb;
 
-/// The longest side of the points' bounds is this many whole numbers.
+/// Points are quantised so that the longest side of their bounds is this long.
 const RESOLUTION: f64 = (1_u64 << 30) as f64;
 
 type Point = [i128; 3];
@@ -26,7 +26,8 @@ pub fn convex_hull(points: &[[f64; 3]]) -> Vec<[u32; 3]> {
     else {
         return Vec::new();
     };
-    // A flat hull is given an apex just off its first point, which that point stands for in the end.
+    // Coplanar points get a temporary apex just off the first point. The final `%` maps that apex
+    // back to the first point.
     let apex = (0..points.len()).find(|&at| height_over(&rounded, first, at) != 0);
     let apex = apex.unwrap_or_else(|| {
         let away = normal(&rounded, first).map(i128::signum);

@@ -1,8 +1,8 @@
 //! Levels that are put together from parts, as an engine's scene is.
 //!
 //! Every part comes down to triangles: a heightmap has two for each square, and voxels are merged
-//! into boxes. Instances share those, and they are transformed only as a patch is read. From there
-//! on they are treated as a mesh's are, so no seam shows where two parts meet.
+//! into boxes. Instances share the triangles, which are transformed only as a patch is read. From
+//! there on they are treated as a mesh's are, so no seam shows where two parts meet.
 
 mod declarations;
 mod geometry;
@@ -25,7 +25,7 @@ use super::{Terrain, TerrainInfo};
 use crate::Result;
 use crate::base::space::Transform;
 
-/// An instance's share of the index, with its own size.
+/// The estimated memory of one instance, including its entries in the index.
 const BYTES_PER_INSTANCE: usize = 512;
 
 /// A level of heightmaps, meshes and voxels, each with a transform. It bakes as a

@@ -14,7 +14,8 @@ use crate::base::space::Transform;
 use crate::base::space::hash::{checksum, mix};
 use crate::level::terrain::{MaterialId, Palette, find_closed};
 
-/// In finding closed surfaces, corners are rounded to this share of the part's longest side.
+/// To find closed surfaces, vertices are welded by rounding to this fraction of the part's longest
+/// side.
 const WELD_SHARE: f64 = 1.0 / (1 << 22) as f64;
 
 /// A part that has been added to a running world.
@@ -32,14 +33,15 @@ pub struct Part {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) material: Option<String>,
     transform: Transform,
-    /// Only an obstacle's part is either of these, and that is made anew from the obstacle.
+    /// Only an obstacle's part sets these flags. They aren't stored, since that part is rebuilt
+    /// from the obstacle.
     #[serde(skip)]
     pub(crate) is_climbable: bool,
     #[serde(skip)]
     pub(crate) is_passable: bool,
 }
 
-/// Geometry that has been checked, with all that is worked out from it.
+/// Validated geometry and the data derived from it, which instances share.
 pub(super) struct Shape {
     pub geometry: Geometry,
     pub tree: Tree,
@@ -69,7 +71,7 @@ impl Part {
         at(position: [f64; 3]) => transform.position = position;
         /// Sets its position, rotation and scale.
         with_transform(transform: Transform);
-        /// Makes all of it of the level's material with this name, such as `wall`, which nobody
+        /// Gives the whole part the level's material with this name, such as `wall`, which nobody
         /// stands on.
         with_material(name: impl Into<String>) => material = Some(name.into());
     }

@@ -20,8 +20,8 @@ const AREA_SIDE: u32 = 512;
 pub(crate) struct Frame {
     /// The world units in a column along X, in a substep, and in a column along Z.
     pub(super) units: [f64; 3],
-    /// The substeps in one height step. A level triangle fills the substep under it, which on a
-    /// level of voxels would otherwise hang a whole voxel under every box.
+    /// The substeps in one height step. A horizontal triangle fills the substep under it. Without
+    /// substeps, every box in a voxel level would gain a whole voxel underneath.
     pub(super) substeps: i32,
     /// Whether odd rows lie half a column further along X, as hexagonal tiles do.
     pub(super) is_staggered: bool,
@@ -66,7 +66,7 @@ pub(crate) struct PlacedPart {
     /// A mirror turns triangles inside out, so their corners must be swapped.
     is_mirrored: bool,
     is_one_sided: bool,
-    /// Holds all of it. It counts voxel columns and height steps.
+    /// The bounding box, in voxel columns and height steps.
     pub bounds: Volume,
 }
 
@@ -120,8 +120,8 @@ impl PlacedPart {
         Area { min: [min.x, min.z], max: [max.x, max.z] }
     }
 
-    /// Calls `found` with areas that hold all of it that is in `within`. They leave out the wide
-    /// stretches where it has nothing.
+    /// Calls `found` with areas that cover whatever of the part is in `within`. The areas leave out
+    /// wide stretches where the part has nothing.
     pub(super) fn each_area(&self, within: Area, mut found: impl FnMut(Area)) {
         let enters = |bounds, is_leaf| {
             let area = area_under(self.moved_box(bounds)).overlap(within);
@@ -153,8 +153,8 @@ impl PlacedPart {
         });
     }
 
-    /// The lowest and highest step at which it may make a floor in an area, for a body that stands
-    /// on slopes of up to `max_slope` degrees.
+    /// The lowest and highest step at which the part may make a floor in an area, for a body that
+    /// stands on slopes of up to `max_slope` degrees.
     pub(crate) fn floors_in(&self, area: Area, max_slope: u8) -> Option<[i32; 2]> {
         let mut all = Aabb::EMPTY;
         self.each_face(area, |face| {
@@ -195,7 +195,7 @@ impl fmt::Debug for PlacedPart {
     }
 }
 
-/// It has a column to spare on each side, for rounding and for staggered rows.
+/// The columns under a box, plus one on each side for rounding and for staggered rows.
 #[inline]
 fn area_under(Aabb { min, max }: Aabb) -> Area {
     Area {

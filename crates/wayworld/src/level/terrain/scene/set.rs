@@ -17,13 +17,13 @@ use crate::level::terrain::{
 };
 use crate::{Error, Result};
 
-/// The power of two of the side of the finest grid's squares.
+/// The base-2 logarithm of the side of the finest grid's squares, in columns.
 const MIN_GRID_BITS: u32 = 5;
 /// The extent has one area for each square of 2⁹ columns in which something starts.
 const AREA_BITS: u32 = 9;
 const MAX_FACES_NEAR_PATCH: usize = 1 << 22;
 
-/// Whose part it is, with the bits of that one's id.
+/// The owner of a placed part, with the bits of the owner's id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum PartKey {
     Part(u64),
@@ -37,7 +37,7 @@ type Squares = BTreeMap<([i64; 2], PartKey), Arc<PlacedPart>>;
 pub(crate) struct PartSet {
     frame: Frame,
     by_key: BTreeMap<PartKey, Arc<PlacedPart>>,
-    /// By the power of two of a square's side.
+    /// Keyed by the base-2 logarithm of a square's side.
     grids: BTreeMap<u32, Squares>,
 }
 
@@ -71,7 +71,7 @@ impl PartSet {
         }
     }
 
-    /// Areas that hold all that the parts have in `within`.
+    /// Areas that cover all of the parts' geometry in `within`.
     pub(crate) fn areas_near(&self, within: Area) -> Vec<Area> {
         let mut areas = BTreeMap::<[i32; 2], Area>::new();
         self.each_near(within, |part| {
@@ -203,7 +203,7 @@ fn in_steps(column: &[Span], substeps: i32) -> Vec<Span> {
     let mut spans = Vec::<Span>::new();
     for &span in column {
         let top = (span.top - 1).div_euclid(substeps) + 1;
-        // The lowest substep may be only the one under a level face.
+        // Skip the lowest substep, which may be only the padding under a horizontal face.
         let bottom = (span.bottom + 1).div_euclid(substeps).min(top - 1);
         let hidden = spans.pop_if(|below| below.top == top);
         let reached = spans.last().map_or(i32::MIN, |below| below.top);

@@ -11,7 +11,7 @@ use crate::level::terrain::MemoryGuard;
 
 const MAX_LEAF_ITEMS: usize = 4;
 
-/// A box whose sides follow the axes.
+/// An axis-aligned bounding box.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Aabb {
     pub min: [f64; 3],
@@ -57,7 +57,7 @@ pub(super) struct Tree {
 }
 
 impl Tree {
-    /// There must be an item.
+    /// `count` must be at least 1.
     pub(super) fn new(count: usize, bounds_of: impl Fn(usize) -> Aabb) -> Result<Self> {
         MemoryGuard::default().claim(count * (size_of::<(u32, Aabb)>() + size_of::<Node>()))?;
         let mut items = Vec::from_iter((0..count).map(|item| (item as u32, bounds_of(item))));
