@@ -54,7 +54,7 @@ pub struct Agent {
     #[serde(rename = "place")]
     pub(super) location: Location,
     pub(super) walker: Walker,
-    /// `None` for the level's default.
+    /// In world units a second, or `None` for the crowd's default speed.
     pub(crate) speed: Option<f64>,
     #[serde(default)]
     pub(crate) handling: Handling,
@@ -82,8 +82,8 @@ impl Agent {
         with_keys(keys: Keys) => walker.keys = keys;
         /// Sets how it moves. The default is [the crowd's](super::CrowdSettings::with_movement).
         with_movement(movement: Movement) => handling.movement = movement;
-        /// Sets how quickly it changes its velocity if it steers, in world units a second squared. By
-        /// default it reaches its speed in 0.35 seconds.
+        /// Sets how quickly it changes its velocity if it steers, in world units a second squared.
+        /// By default it reaches its speed in 0.35 seconds.
         with_acceleration(acceleration: f64) => handling.acceleration = Some(acceleration);
         /// Sets how quickly it turns if it steers, in radians a second. The default is 3π. An agent
         /// that turns more slowly moves only the way that it faces.
@@ -140,18 +140,19 @@ pub enum Order {
     Teleport(Place),
     /// Teleport to this point in world units, or the nearest that is free, and carry on from there.
     TeleportTo([f64; 3]),
-    /// Be at this point from the next tick, as the game's own physics has found. Unlike a teleport it
-    /// keeps the agent's path and velocity. A stepping agent refuses it.
+    /// Be at this point from the next tick: the position that the game's own physics has computed.
+    /// Unlike a teleport, this keeps the agent's path and velocity. A stepping agent refuses it.
     SetPosition([f64; 3]),
     /// Walk at this many world units a second from the next step.
     SetSpeed(f64),
-    /// Take another profile or other keys.
+    /// Change the agent's profile or door keys.
     SetWalker(Walker),
     /// Have its searches served before those of agents with a lower priority. A steering agent also
     /// gets right of way over them. The default is 0.
     SetPriority(u8),
-    /// End its crossing of a link that is [finished by the game](crate::graph::Link::with_finish_by_game).
-    /// On any other link, or on none, it does nothing.
+    /// End its crossing of a link that is [finished by the
+    /// game](crate::graph::Link::with_finish_by_game). On any other link, or on none, it does
+    /// nothing.
     FinishLink,
 }
 

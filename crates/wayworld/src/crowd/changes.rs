@@ -7,9 +7,9 @@ use crate::base::space::RegionKey;
 use crate::navigation::graph::{FLAG_MARGIN, Volume};
 use crate::navigation::search::View;
 
-/// More changes than this in one tick are merged into one volume that covers them all.
+/// More changes than this in one tick are merged into their bounding box.
 const MAX_SEPARATE_CHANGES: usize = 64;
-/// How often agents with no node look for room that others have left.
+/// How often agents without a node look for one that has become free.
 const ROOM_RETRY_SECONDS: f64 = 1.6;
 
 /// What a crowd last saw of the land.
@@ -33,7 +33,7 @@ impl LandChanges {
         }
     }
 
-    /// Keeps the land as it is if the next commit will bake edits.
+    /// Takes a snapshot of the land if the next commit will bake edits.
     pub(crate) fn remember_land(&mut self, world: &Navigator) {
         if self.before_edits.is_none() && world.live.has_pending_edits() {
             self.before_edits = Some(world.snapshot());

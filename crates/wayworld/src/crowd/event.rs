@@ -8,9 +8,9 @@ use crate::navigation::graph::{DoorId, LinkId};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct AgentEvent {
-    /// Whom it happened to.
+    /// The agent that the event is about.
     pub agent: AgentId,
-    /// The node that the agent holds once it has happened.
+    /// The node that the agent holds after the event.
     pub place: Place,
     /// What happened.
     pub kind: AgentEventKind,
@@ -50,7 +50,8 @@ pub enum AgentEventKind {
         /// How long the jump takes, unless it is held up.
         ticks: u32,
     },
-    /// It has begun to climb up or down a [ladder](crate::search::Used::Ladder) that the bake has found.
+    /// It has begun to climb up or down a [ladder](crate::search::Used::Ladder) that the bake has
+    /// found.
     #[non_exhaustive]
     Climbed {
         /// Where it set out.
@@ -77,13 +78,13 @@ pub enum AgentEventKind {
 pub struct CrowdStats {
     /// All agents.
     pub agents: usize,
-    /// Those on their way.
+    /// Agents that are on their way.
     pub walking: usize,
-    /// Those that wait for a search.
+    /// Agents that wait for a search.
     pub searching: usize,
-    /// Those that wait for regions.
+    /// Agents that wait for regions to load.
     pub waiting: usize,
-    /// Those that are stuck.
+    /// Agents that are stuck.
     pub stuck: usize,
     /// Arrivals so far.
     pub arrivals: u64,

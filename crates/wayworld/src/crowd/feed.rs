@@ -5,9 +5,9 @@ use crate::Result;
 use crate::base::space::RegionKey;
 use crate::stream::{Interest, Observer, ObserverKind};
 
-/// How many of the regions ahead of an agent are passed on.
+/// The most regions ahead of an agent that are reported to the interest.
 const REGIONS_AHEAD: usize = 4;
-/// A path is sampled at every so many nodes for those regions.
+/// A path is sampled at this interval to find those regions.
 const SAMPLE_NODES: usize = 32;
 
 #[derive(Debug, Default)]
@@ -40,7 +40,7 @@ impl InterestFeed {
         }
         let (position, here) = (grid.position(agent.place()), grid.region_of(agent.place()));
         let observer = match *slot {
-            // An observer that can't be moved is of an earlier interest, and is replaced.
+            // An observer that can't be moved belongs to an earlier `Interest`, and is replaced.
             Some(observer) if interest.move_to(observer, position).is_ok() => observer,
             _ => *slot.insert(interest.add(ObserverKind::Agent, position)?),
         };

@@ -1,4 +1,4 @@
-//! Who is on each link, and whose turn it is: the same for every way of moving.
+//! Who is on each link, and whose turn it is. Stepping and steering agents share these rules.
 //!
 //! A link carries *riders* in one direction at a time, in single file and evenly spaced, up to its
 //! capacity. Once someone waits at the other end, a capacity's worth may enter, and then the
@@ -14,7 +14,7 @@ use super::curve::Curve;
 use crate::navigation::graph::{LinkEnd, LinkId, LinkKind};
 use crate::navigation::search::{Walk, squared_distance};
 
-/// Riders halt at this part of the spacing at which they entered.
+/// A rider halts when its gap to the one ahead falls below this fraction of `Rider::spacing`.
 const MIN_SPACING: f64 = 0.75;
 /// An agent that waits for its turn must ask again within this time.
 const REQUEST_SECONDS: f64 = 1.0;
@@ -42,9 +42,9 @@ struct Rider {
     /// In moments, like `end`.
     start: u64,
     end: u64,
-    /// The part of the link that it keeps to itself.
+    /// The fraction of the link that it keeps to itself: 1 / capacity.
     spacing: f64,
-    /// Only the game can end its crossing, and has not yet.
+    /// The crossing lasts until `Order::FinishLink`, which has not come yet.
     waits_for_game: bool,
     /// For how long it, or one ahead of it, has found no room at the end.
     blocked_ticks: u64,
@@ -94,7 +94,7 @@ pub(crate) struct Links {
     uses: BTreeMap<u64, LinkUse>,
     /// By the agent's index.
     ridden: BTreeMap<u32, LinkId>,
-    /// For those of the riders who are not drawn straight.
+    /// The curves of the riders on baked jumps and ladders, by the agent's index.
     #[serde(default)]
     curves: BTreeMap<u32, Curve>,
 }
@@ -257,7 +257,7 @@ impl Links {
         used.riders.iter().position(|rider| rider.index == index).map(|at| (used, at))
     }
 
-    /// Whether the numbers from a file are ones that a crowd with indices below `end` could have.
+    /// Checks links that were read from a save. Agent indices must be below `end`.
     pub(super) fn is_plausible(&self, end: u32) -> bool {
         let is_rider = |rider: &Rider| {
             rider.index < end
@@ -280,7 +280,8 @@ pub(super) fn duration(walk: &Walk<'_>, end: &LinkEnd, pace: u32, clock: Clock) 
     (given.unwrap_or(walked_cells * f64::from(pace)) as u64).clamp(MOMENTS, MAX_TICK)
 }
 
-/// Unless it is set, a ladder holds as many as it is bodies long, and any other link holds one.
+/// The link's own capacity if it has one. Otherwise a ladder holds one rider for each body height
+/// of its length, and any other link holds one.
 fn capacity(walk: &Walk<'_>, end: &LinkEnd) -> u32 {
     let height = f64::from(walk.view.layout.fits[walk.rules.body].height);
     let bodies = length(walk, end) / (height * walk.rules.grid.height_step);

@@ -28,11 +28,11 @@
 //!
 //! # Steering agents
 //!
-//! A steering agent is a disc with the radius of its body, or at least 0.35 cells. The larger body
-//! and the higher priority give way less. Where two can't pass, the higher priority goes first, and
-//! then whoever entered first; the other backs off, with those behind it. One that is cornered in a
-//! dead end is let out. One that keeps losing its path, as on narrow stairs, follows it node by
-//! node for a while.
+//! A steering agent is a disc with the radius of its body. That is raised to at least 0.35 cells,
+//! except on a mesh for a body that has a radius. The larger body and the higher priority give way
+//! less. Where two can't pass, the higher priority goes first, and then whoever entered first; the
+//! other backs off, with those behind it. One that is cornered in a dead end is let out. One that
+//! keeps losing its path, as on narrow stairs, follows it node by node for a while.
 //!
 //! Discs keep off walls to within a quarter of a cell, and off obstacles and shut doors by up to a
 //! cell more than they need. Below 15 ticks a second, each tick is split into shorter steps, so a
@@ -63,7 +63,7 @@
 //   Its `discs` are the positions and velocities of those that steer.
 // - `planning` serves that queue, and writes paths.
 // - `stepping` moves agents along their paths from node to node, and `steering` moves discs.
-// The planner and those two meet only in `agents`. `system` runs the parts in order.
+// Paths pass between them only through `agents`. `system` runs the parts in order.
 
 mod agent;
 mod agents;

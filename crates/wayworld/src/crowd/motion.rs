@@ -55,8 +55,8 @@ pub(crate) struct Motion {
     old_facing: [f32; 2],
     /// The `[x, z]` in cells of this move.
     facing: [f32; 2],
-    /// From this move's start to where the agent was when that tick began, in world units. Poses in
-    /// the earlier part of the tick come from it, as the moves before this one are not kept.
+    /// The offset from this move's start to where the agent was when that tick began, in world
+    /// units. Earlier moves are not kept, so poses before `start` are interpolated from this.
     lead_in: [f32; 3],
 }
 
@@ -67,7 +67,7 @@ impl Motion {
         Self { from: place, to: place, old_facing: facing, facing, ..Self::default() }
     }
 
-    /// The same rest, at another spot on its node.
+    /// Moves a resting motion to another spot on its node.
     pub(crate) fn standing_at(self, offset: Offset) -> Self {
         Self { from_offset: offset, to_offset: offset, ..self }
     }
@@ -77,7 +77,8 @@ impl Motion {
         self.facing = facing;
     }
 
-    /// Notes that a disc, which no motion draws, has come onto another node in a tick.
+    /// Records that a disc has entered another node in `tick`. A disc's pose doesn't come from
+    /// this.
     #[inline]
     pub(crate) fn pass_to(&mut self, place: Place, tick: u64) {
         let end = tick * MOMENTS;
@@ -147,7 +148,7 @@ impl Motion {
         self.end.saturating_sub(self.start).max(1)
     }
 
-    /// The same move, but drawn at its end from its start.
+    /// The same move as a teleport: the agent is drawn at the end throughout.
     pub(super) fn teleported(self) -> Self {
         Self { from: self.to, from_offset: self.to_offset, lead_in: [0.0; 3], ..self }
     }
@@ -191,7 +192,7 @@ impl Motion {
     /// `turned` runs from 0 at the old facing to 1 at the new.
     fn heading(&self, turned: f32) -> f32 {
         let (old, new) = (self.old_facing, self.facing);
-        // Half-way through an about-turn the two would cancel out, so it swings out to one side.
+        // Interpolating opposite facings would pass through zero, so the turn swings out sideways.
         let swing = if old[0] * new[0] + old[1] * new[1] < 0.0 {
             let side = if old[0] * new[1] < old[1] * new[0] { -1.0 } else { 1.0 };
             side * 2.0 * turned * (1.0 - turned)

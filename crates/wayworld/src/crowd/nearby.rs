@@ -10,7 +10,7 @@ use crate::navigation::search::{Cursor, Walk};
 /// The cost of the cheapest step.
 pub(crate) const STEP_COST: u32 = 16;
 const MAX_STEP_COST: u64 = 1 << 16;
-/// Just above `STEP_COST`, so that ties go to the node that is nearer the end.
+/// Just above `STEP_COST`, so that ties go to the node that is nearer to the goal.
 const HEURISTIC_PER_CELL: f64 = 17.0;
 
 /// The work of expanding a node, in the units of the search budget.
@@ -23,7 +23,7 @@ pub(crate) struct Query {
     pub max_nodes: usize,
 }
 
-/// Each node's label has the node before it. The start's has itself.
+/// A reusable A* search. A node's label holds its parent, and the start is its own parent.
 #[derive(Debug, Default)]
 pub(crate) struct Nearby {
     search: SparseSearch<Place, u32, Place>,
@@ -32,8 +32,8 @@ pub(crate) struct Nearby {
 }
 
 impl Nearby {
-    /// Finds the cheapest node that `is_end` accepts; it also gets the node before. `penalty` gives
-    /// what a node adds to a step onto it, or `None` to keep out.
+    /// Finds the cheapest node that `is_end` accepts, given the node and its parent. `penalty`
+    /// gives the extra cost of entering a node, or `None` to forbid it.
     ///
     /// A search that chooses its own end takes no drop, since that might strand the agent.
     pub(crate) fn search<'w>(
@@ -88,7 +88,7 @@ impl Nearby {
         })?
     }
 
-    /// The way that the last search found, from `end` back to the node after the start.
+    /// The path that the last search found, from `end` back to the node after the start.
     pub(crate) fn way_back(&self, end: Place) -> impl Iterator<Item = Place> {
         let before = |place: &Place| self.search.label(*place).map(|label| label.via);
         std::iter::successors(Some(end), before)
@@ -96,7 +96,7 @@ impl Nearby {
     }
 }
 
-/// Whether a step can't be taken back for its height, from a node that the agent could stay on.
+/// Whether a step is a one-way drop, taken from a node that the agent could stay on.
 fn is_needless_drop<'w>(
     walk: &Walk<'w>,
     from: &Cursor<'w>,

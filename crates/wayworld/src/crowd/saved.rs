@@ -19,7 +19,7 @@ pub(crate) struct SavedCrowd {
     /// The host's entities and statics.
     pub occupants: Vec<(Occupant, Place)>,
     pub totals: Totals,
-    /// The exact points of those that were given one.
+    /// The exact points of the occupants that were given one.
     #[serde(default)]
     pub points: Vec<(Occupant, [f64; 3])>,
 }
@@ -31,7 +31,8 @@ pub(crate) struct SavedAgent {
     /// In cells a second.
     pub speed: f64,
     /// The standing order, as a game would give it again: `Go`, `Follow`, the rest of a `Walk`,
-    /// `Move`, `Hold`, or `Stop` for an agent that is idle or has arrived. A follower's range is in cells.
+    /// `Move`, `Hold`, or `Stop` for an agent that is idle or has arrived. A follower's range is in
+    /// cells.
     pub order: Order,
     #[serde(default)]
     pub priority: u8,

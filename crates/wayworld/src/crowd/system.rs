@@ -77,7 +77,7 @@ impl Crowd {
         Self::marked(world, settings, Mark::fresh())
     }
 
-    /// `mark` is that of its agents' ids.
+    /// As `new`, with the `mark` that the agents' ids will carry.
     pub(crate) fn marked(world: &Navigator, settings: CrowdSettings, mark: Mark) -> Self {
         Self {
             occupancy: Occupancy::new(world, settings.strategy),
@@ -107,8 +107,8 @@ impl Crowd {
     /// Adds an agent, which idles. Where its region is not loaded, it waits for that.
     ///
     /// # Errors
-    /// Its point, place, speed, acceleration or turn rate is out of range, its profile is of another
-    /// world, or the crowd has 4,194,304 agents already.
+    /// Its point, place, speed, acceleration or turn rate is out of range, its profile is of
+    /// another world, or the crowd has 4,194,304 agents already.
     pub fn spawn(&mut self, world: &View, agent: Agent) -> Result<AgentId> {
         self.check_land(world)?;
         let walk = world.walk_for_agent(agent.walker)?;
@@ -182,15 +182,16 @@ impl Crowd {
         Ok(())
     }
 
-    /// Sends many agents to one point, each to a slot of its own in a formation. It takes one search
-    /// now, and each agent then has a goal as if it had been told to [go](Self::go) to its slot.
+    /// Sends many agents to one point, each to a slot of its own in a formation. It takes one
+    /// search now, and each agent then has a goal as if it had been told to [go](Self::go) to its
+    /// slot.
     ///
     /// Slots are handed out so that the members' ways don't cross. A member that can't walk
     /// straight to the shared route, or whose slot is in unloaded land, searches for itself.
     ///
     /// # Errors
-    /// An agent has been removed, a value is out of range, or there are over 16,384 agents. Nothing has
-    /// changed then.
+    /// An agent has been removed, a value is out of range, or there are over 16,384 agents. Nothing
+    /// has changed then.
     pub fn order_group(&mut self, world: &View, ids: &[AgentId], order: GroupOrder) -> Result<()> {
         self.check_land(world)?;
         let mut members = ids.iter().map(|&id| self.agents.find(id)).collect::<Result<Vec<_>>>()?;
@@ -359,7 +360,7 @@ impl TickHost for Standalone<'_> {
 
 /// The steps of a tick.
 impl Crowd {
-    /// Call it before anything bakes edits, so that agents can find their ways out of them.
+    /// Call this before anything bakes edits, so that buried agents can escape over the old land.
     pub(crate) fn remember_land(&mut self, world: &Navigator) {
         if self.agents.len() > 0 {
             self.changes.remember_land(world);
@@ -387,8 +388,8 @@ impl Crowd {
         self.changes.apply(world, footing, &mut self.planner);
     }
 
-    /// Commits the occupancy. Meanwhile `work` gets the moves, and the crowd with an empty
-    /// occupancy in place of its own.
+    /// Commits the occupancy, and runs `work` in parallel if there are many moves. `work` gets the
+    /// moves, and the crowd with an empty occupancy in place of its own.
     pub(crate) fn commit_beside(
         &mut self,
         world: &View,
@@ -500,7 +501,7 @@ impl Crowd {
     fn resume_order(&mut self, world: &View, index: u32, order: &Order) -> Result<()> {
         let (cell, agents) = (world.grid().cell, &mut self.agents);
         match *order {
-            // Unlike a new order's, this target may be an agent that has been removed.
+            // Unlike in a new order, the target may be an agent that has been removed.
             Order::Follow(target, cells) => orders::follow(agents, index, target, cells * cell),
             Order::Walk(ref places) => {
                 orders::walk(agents, world, index, places).or_else(|illegal| {

@@ -1,4 +1,4 @@
-//! The characters, the agents that they are, and the commands that they take.
+//! The characters, the agents that move them, and the commands that they take.
 
 use std::collections::BTreeMap;
 
@@ -15,7 +15,7 @@ pub(super) struct Actors {
     pub characters: Characters,
     pub agents: BTreeMap<CharacterId, AgentId>,
     pub queue: CommandQueue,
-    /// Those that have yet to be [passed on](Self::pass_on_events).
+    /// The events that have yet to be [passed on](Self::pass_on_events).
     events: Vec<CharacterEvent>,
 }
 
@@ -42,7 +42,8 @@ impl Actors {
         self.characters.escalate(&mut self.events);
     }
 
-    /// Also sends off the agents of characters who were told to move, and stops those of the fallen.
+    /// Moves the events to `out`. Also gives move orders to the characters' agents, and stops the
+    /// agents of defeated characters.
     pub(super) fn pass_on_events(
         &mut self,
         crowd: &mut Crowd,

@@ -37,7 +37,7 @@ const MAX_COLUMNS_LOADED_WHOLE: f64 = 1.1e6;
 /// Which regions a world keeps in memory.
 #[derive(Clone)]
 enum Loading {
-    /// Everything of a small unpacked level, and otherwise by the role's preset of interest.
+    /// All regions of a small unpacked level. Any other level streams, by the role's preset.
     Default,
     ByInterest(InterestSettings),
     Everything,
@@ -141,8 +141,8 @@ impl WorldBuilder {
         /// Sets how voxel chunks are loaded for cameras.
         with_sight(sight: SightSettings);
         /// Has the game supply the chunks and tiles that cameras need, as from its own server: it
-        /// [takes the world's orders](World::drain_chunk_orders) and [answers](World::receive_chunk).
-        /// Navigation and props still read the level.
+        /// [takes the world's orders](World::drain_chunk_orders) and
+        /// [answers](World::receive_chunk). Navigation and props still read the level.
         with_served_chunks() => has_served_chunks = true;
         /// Sets the bridge's [heartbeat](crate::bridge::Bridge::with_heartbeat).
         with_heartbeat(ticks: u64) => heartbeat = ticks;
@@ -210,7 +210,7 @@ impl WorldBuilder {
             let side = |axis: usize| f64::from(area.max[axis]) - f64::from(area.min[axis]) + 1.0;
             side(0) * side(1) * cells_per_voxel * cells_per_voxel
         };
-        // A level that starts empty is yet to be given its land, of any size.
+        // An empty level may later be given land of any size, so it streams.
         let Some(bounds) = areas.iter().copied().reduce(Area::union) else { return false };
         // Areas may overlap, or lie far apart.
         columns(bounds).min(areas.into_iter().map(columns).sum()) <= MAX_COLUMNS_LOADED_WHOLE
@@ -226,7 +226,7 @@ impl WorldBuilder {
         settings.tables_ahead = rules.tables_ahead;
         let mark = *settings.mark.insert(Mark(rules.mark));
         if !cfg!(feature = "threads") {
-            // Nobody else would carry the loads out.
+            // Without loader threads, the tick has to carry the loads out.
             settings.streaming.load_budget.get_or_insert(StreamSettings::LOAD_BUDGET);
         }
         let navigator = match &self.level {

@@ -169,7 +169,8 @@ impl World {
     }
 
     /// Builds the polygons and landmarks of a profile's paths now, as
-    /// [`Navigator::prepare_paths`](crate::Navigator::prepare_paths) does. No save holds the choice.
+    /// [`Navigator::prepare_paths`](crate::Navigator::prepare_paths) does. No save holds the
+    /// choice.
     pub fn prepare_paths(&mut self, profile: ProfileId) -> Result<()> {
         self.settle(false)?;
         self.navigator.prepare_paths(profile)
@@ -238,7 +239,7 @@ impl World {
         self.navigator.estimate(trip, speed, search)
     }
 
-    /// Brings the tables up to date ahead of the tick, as a trip needs them.
+    /// Repairs the tables now instead of in the next tick, because planning a trip needs them.
     pub(super) fn repair(&mut self) -> Result<()> {
         self.prepare_commit()?;
         if !self.navigator.is_repaired() {
@@ -361,8 +362,9 @@ impl World {
         }))
     }
 
-    /// Takes the requests and cancellations of [served chunks](super::WorldBuilder::with_served_chunks)
-    /// that are yet to be passed on, most urgent first. Take them after each tick.
+    /// Takes the requests and cancellations of [served
+    /// chunks](super::WorldBuilder::with_served_chunks) that are yet to be passed on, most urgent
+    /// first. Take them after each tick.
     pub fn drain_chunk_orders(&mut self) -> impl Iterator<Item = ChunkOrder> {
         self.sight.streamer.drain_orders()
     }
@@ -519,7 +521,7 @@ impl World {
 
     pub(super) fn follow_delta(&mut self, delta: &Delta) -> Result<()> {
         self.read_journal(true);
-        // Reading comes first: if a file can't be read yet, the delta can be given again.
+        // Read files first, so that a failed read changes nothing and the delta can be given again.
         self.client.read_ahead(delta, &mut self.navigator)?;
         self.navigator.edit_all(&delta.edits())?;
         // The recording holds the delta in place of the changes that it makes.

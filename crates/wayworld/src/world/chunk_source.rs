@@ -50,7 +50,7 @@ impl ChunkSource {
         std::mem::replace(&mut self.terrain, terrain)
     }
 
-    /// Passes on to a streamer that a box of voxels has changed since `before`.
+    /// Tells a streamer that a box of voxels has changed since `before`.
     pub(super) fn edit(
         &self,
         streamer: &mut Streamer,
@@ -78,7 +78,7 @@ impl ChunkSource {
         chunk: Chunk,
     ) -> Result<()> {
         self.served.as_ref().ok_or_else(not_served)?;
-        // Without a camera no tick would unload it.
+        // Without a camera no tick would unload the chunk, so it is dropped.
         if !self.is_started() {
             return Ok(());
         }
@@ -88,8 +88,8 @@ impl ChunkSource {
         }
     }
 
-    /// Gives a streamer the replies that are ready, or those that were `logged`, and updates it.
-    /// Its orders stay with it only if they are the game's to take.
+    /// Gives a streamer the replies that are ready, or in a replay those that were `logged`, and
+    /// updates it. Its new requests go to the loader, or stay queued if the game serves the chunks.
     pub(super) fn serve(
         &mut self,
         streamer: &mut Streamer,
@@ -127,7 +127,8 @@ impl ChunkSource {
         served.into_iter().map(with_edits).collect()
     }
 
-    /// The level, if edits or parts change a patch of it. Elsewhere served chunks need no reading.
+    /// The edited level, if edits or parts change this patch. Elsewhere a served chunk is used as
+    /// is.
     fn changes_in(&self, patch: PatchKey) -> Option<&EditedTerrain> {
         self.terrain.has_changes_in(patch).then_some(&self.terrain)
     }

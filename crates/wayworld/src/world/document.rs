@@ -63,9 +63,10 @@ impl DocumentKind {
         self.check_size(size)?;
         let json = unpack(packed, size);
         let json = json.map_err(|error| error.within(format_args!("the {}", self.name)))?;
-        // Parsing aborts the process if memory runs out, so the memory is asked for first.
+        // Parsing aborts the process if memory runs out, so a trial allocation comes first.
         self.reserve(size.saturating_mul(PARSED_SIZE_RATIO))?;
-        // Stored parts are parsed from texts. With bytes here, each type's parser would exist twice.
+        // Other stored parts are parsed from `str`. Parsing bytes here would compile each parser
+        // twice.
         let json = str::from_utf8(&json).map_err(|error| self.damaged(error))?;
         serde_json::from_str(json).map_err(|error| self.damaged(error))
     }
@@ -106,7 +107,7 @@ impl DocumentKind {
     }
 }
 
-/// Writes a file so that it holds the old contents or the new, whatever happens.
+/// Replaces a file atomically, so that it holds either the old contents or the new.
 #[cfg(feature = "folder")]
 pub(super) fn write_file(path: &std::path::Path, bytes: &[u8]) -> Result<()> {
     crate::level::store::replace_file(path, bytes).map_err(|error| error.within(path.display()))

@@ -1,8 +1,8 @@
 //! Tells whether two worlds have the very same level.
 //!
 //! Voxels are hashed in tiles of 512×512 columns, just as a pack's manifest lists them, so a level
-//! has one hash whether it is packed or not. Every tile of a level with an edge is hashed. Of an
-//! endless level, the caller names the parts that matter.
+//! has one hash whether it is packed or not. Every tile of a finite level is hashed. For an endless
+//! level, the caller names the regions that matter.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -23,9 +23,9 @@ type Tile = [i32; 2];
 /// Stored in saves and recordings, and sent to clients.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct LevelHash {
-    /// Of all but the voxels that decides where nodes are and what ids mean.
+    /// A hash of everything but the voxels that decides where nodes are and what ids mean.
     settings: u64,
-    /// Each with the hash of its voxels, which is 0 if it has none.
+    /// Each tile with the hash of its voxels, which is 0 if it has none.
     tiles: Vec<(Tile, u64)>,
 }
 
@@ -109,7 +109,8 @@ fn tiles_of(area: Area) -> impl Iterator<Item = Tile> {
     (min[0]..=max[0]).flat_map(move |x| (min[1]..=max[1]).map(move |z| [x, z]))
 }
 
-/// Names and colours are left out, but for those of doors, links and keys, which the game looks up.
+/// Names and colours are left out, except the names of doors, links and keys, which the game looks
+/// up.
 fn hash_settings(Layout { terrain, grid, fits, .. }: &Layout) -> u64 {
     let palette = terrain.palette();
     let scale = [grid.cell, grid.height_step, terrain.voxel_size(), grid.chunk_height.into()];

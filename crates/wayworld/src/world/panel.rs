@@ -57,8 +57,8 @@ impl Panel {
         blocks.filter_map(|(namespace, block)| Some((namespace.clone(), block.shown?))).collect()
     }
 
-    /// `count` gives the world's figures, with the total of searches so far. After an error the
-    /// other slots are still published.
+    /// Writes the slots and publishes them. `count` gives the world's figures, with `searches` as a
+    /// running total. After an error the other slots are still published.
     pub(super) fn publish(
         &mut self,
         tick: u64,

@@ -62,12 +62,12 @@ pub struct World {
     pub(super) panel: Panel,
     pub(super) client: Client,
     pub(super) history: History,
-    /// What has come from outside since the last tick.
+    /// The inputs since the last tick, for the recording.
     pub(super) log: TickLog,
     pub(super) recorder: Option<Recorder>,
     /// The events of the last tick.
     pub(super) events: Vec<Event>,
-    /// The events since then.
+    /// The events since the last tick ended.
     pub(super) pending: Vec<Event>,
     /// The changes to the land that the last tick took in.
     pub(super) land_changes: Vec<LiveChange>,
@@ -130,7 +130,7 @@ impl World {
         hasher.finish()
     }
 
-    /// In a replay, `replayed` stands in for all that would come from outside.
+    /// In a replay, `replayed` supplies the commands, region arrivals and chunk replies.
     pub(super) fn run_tick(&mut self, replayed: Option<&TickLog>, ended: &mut dyn FnMut(Phase)) {
         self.tick += 1;
         self.read_journal(true);
@@ -212,8 +212,8 @@ impl World {
     }
 
     /// Finishes repairs and drops the caches that a save doesn't hold, so that this world and one
-    /// restored from its save go on alike. With `restarts_loads`, loads that are under way start
-    /// again too, which is of use only where they will then take as long as in the restored world.
+    /// restored from its save go on alike. With `restarts_loads`, loads that are under way also
+    /// start again. That helps only if loads take a deterministic time.
     pub(super) fn settle(&mut self, restarts_loads: bool) -> Result<()> {
         self.record(|| Call::Settle { restarts_loads });
         self.prepare_commit()?;
@@ -227,7 +227,8 @@ impl World {
         settled.and(released).and(self.watchers.renew_interest(&self.navigator))
     }
 
-    /// Only what happens in a tick's own commit `is_recorded`. Elsewhere the call that caused it is.
+    /// Turns the navigator's region events into the world's. `is_recorded` is true only for a
+    /// tick's own commit. Elsewhere the recording holds the call that caused the events.
     pub(super) fn pass_on_region_events(&mut self, is_recorded: bool) {
         for event in self.navigator.drain_events() {
             if let StreamEvent::Loaded { key } = event {
@@ -332,7 +333,7 @@ impl TickHost for CrowdHost<'_> {
         self.replayed.unwrap_or(&world.log).arrivals.iter().filter_map(failed).collect()
     }
 
-    /// Brings draw sets and props up to date meanwhile.
+    /// Runs the crowd's searches, and updates draw sets and props in parallel.
     fn search(&mut self) {
         let World { navigator, crowd, sight, log, pending, watchers, .. } = self.world;
         sight.take_edits(navigator, pending);
@@ -354,7 +355,7 @@ impl TickHost for CrowdHost<'_> {
         (self.ended)(Phase::SearchAndSight);
     }
 
-    /// Tells the cameras' chunks and the interest of the moves meanwhile.
+    /// Commits the occupancy, and meanwhile passes the moves to the chunk holds and the interest.
     fn commit_moves(&mut self) {
         let World { navigator, crowd, sight, watchers, pending, .. } = self.world;
         let interest = watchers.interest.as_mut().filter(|_| self.replayed.is_none());

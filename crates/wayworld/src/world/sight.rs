@@ -18,15 +18,15 @@ pub(super) struct Sight {
     /// The first camera sets it, so that a program without cameras links no culling.
     pub update: Option<Update>,
     pub streamer: Streamer,
-    /// Its terrain has every change but those in `edited`.
+    /// The source's terrain has every change except those in `edited`.
     pub source: ChunkSource,
     grid: Grid,
-    /// What a watcher that is no camera sees.
+    /// The empty draw set of a watcher that is not a camera.
     nothing: DrawSet,
     /// The corners of the boxes of voxels that edits and parts have changed.
     pub edited: Vec<[[i32; 3]; 2]>,
     observers: BTreeMap<WatcherId, Observer>,
-    /// The inverse, which keeps a removed observer until its last events have been passed on.
+    /// The inverse of `observers`. A removed observer stays until its last events are passed on.
     watchers: BTreeMap<Observer, WatcherId>,
     /// While there are cameras, the hold on the ground under each agent, by its index.
     holds: Option<Vec<Option<Hold>>>,
@@ -138,7 +138,7 @@ impl Sight {
         }
     }
 
-    /// Lets all ground go, to be held again by the next tick.
+    /// Releases every hold on the chunks under agents. The next tick takes them again.
     pub(super) fn release_ground(&mut self) -> Result<()> {
         let mut holds = self.holds.take().into_iter().flatten().flatten();
         holds.try_for_each(|hold| self.streamer.release(hold))

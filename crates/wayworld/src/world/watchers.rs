@@ -15,7 +15,7 @@ struct Watcher {
 
 pub(super) struct Watchers {
     all: BTreeMap<WatcherId, Watcher>,
-    /// No id is used twice.
+    /// The serial number of the next watcher. None is used twice.
     pub next_serial: u64,
     mark: Mark,
     /// There are neither settings nor an interest if all of the world stays loaded.

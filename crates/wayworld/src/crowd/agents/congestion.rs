@@ -1,7 +1,7 @@
-//! The recent traffic of each place: the routes given through it, and the time spent waiting in it.
+//! Recent traffic by area: how many routes pass through, and how long agents have waited there.
 //!
-//! Both are counts on a coarse grid that decay exponentially. The planner spreads routes where many
-//! pass, and looks for ways round the places where many wait. Searches themselves read neither.
+//! Both are counts on a coarse grid that decay exponentially. The planner widens lanes where many
+//! routes pass, and looks for bypasses where many agents wait. Searches read neither count.
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -12,7 +12,7 @@ use crate::base::space::Place;
 use crate::base::space::hash::FastMap;
 use crate::crowd::Clock;
 
-/// Routes are counted by 16×16 columns, and waits by 8×8.
+/// The log2 of a square's side: routes are counted by 16×16 columns, and waits by 8×8.
 const ROUTE_SHIFT: u32 = 4;
 const WAIT_SHIFT: u32 = 3;
 const ROUTE_DECAY: Decay = Decay { seconds: 3.2, divisor: 8 };
@@ -42,7 +42,7 @@ type Counts = FastMap<Square, u32>;
 pub(crate) struct Congestion {
     #[serde(serialize_with = "sorted")]
     routes: Counts,
-    /// In ticks.
+    /// The ticks that agents have spent waiting in each square.
     #[serde(serialize_with = "sorted")]
     waits: Counts,
     /// The agents that have seen a jam ahead since the planner last ran.
@@ -77,9 +77,10 @@ impl Congestion {
         }
     }
 
-    /// The width in cells that the traffic near a place needs, up to `most`.
+    /// The lane width in cells that the traffic near a place needs, up to `most`.
     pub(crate) fn lane_width(&self, place: Place, most: u8) -> u8 {
-        // The four squares whose middles are nearest, so that traffic along a border counts in full.
+        // The four squares whose middles are nearest, so that traffic along a border counts in
+        // full.
         let counts = [[-8, -8], [8, -8], [-8, 8], [8, 8]].map(|[x, z]| {
             self.routes.get(&square_of(Place::new(place.x + x, 0, place.z + z), ROUTE_SHIFT))
         });
@@ -99,7 +100,7 @@ impl Congestion {
         if clock.tick < agent.progress.bypass_due || !agent.is_busy() {
             return;
         }
-        // An agent that has queued for a while would only lose its place, until it has stalled.
+        // An agent that has queued for a while would lose its place, so it stays until it stalls.
         let queueing = clock.ticks(BYPASS_INTERVAL_SECONDS)..clock.ticks(STALLED_SECONDS);
         if queueing.contains(&agent.delay(clock)) {
             return;
@@ -121,7 +122,7 @@ fn add(counts: &mut Counts, square: Square, more: u32) {
     *count = count.saturating_add(more);
 }
 
-/// Equal counts must give equal bytes.
+/// Serializes in key order, so that equal counts give equal bytes.
 fn sorted<S: Serializer>(counts: &Counts, serializer: S) -> Result<S::Ok, S::Error> {
     BTreeMap::from_iter(counts).serialize(serializer)
 }

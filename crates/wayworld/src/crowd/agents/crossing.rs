@@ -1,4 +1,4 @@
-//! Takes an agent across a link, whatever its way of moving. Its `motion` draws it meanwhile.
+//! Takes a stepping or steering agent across a link. The agent's `motion` gives its pose meanwhile.
 //!
 //! Ask `links.blocker` whether the agent may enter, and call `links.ask_for_turn` while it may not.
 //! Then call `begin_crossing`, and `advance_crossing` once a tick until that gives `Over`.
@@ -54,7 +54,7 @@ impl Agents {
         let agent = &mut self[index];
         [agent.motion.start, agent.motion.end] = times;
         agent.is_halted = crossing == Crossing::Halted;
-        // The time on a link is no delay, however long it is.
+        // Time on a link never counts as a delay, so the timers that detect a stall restart.
         (agent.progress.advanced_at, agent.progress.moved_at) = (clock.tick, clock.tick);
         match crossing {
             Crossing::Over => self.leave_link(index),
@@ -68,7 +68,7 @@ impl Agents {
         crossing
     }
 
-    /// What an agent is crossing.
+    /// The link, jump or ladder that an agent is crossing.
     pub(crate) fn crossed(&self, index: u32) -> Option<Used> {
         self[index].is_on_link.then(|| self.links.link_of(index).map(Used::of_link))?
     }
@@ -82,7 +82,7 @@ impl Agents {
         self[index].is_on_link.then(|| self.links.curve_of(index))?
     }
 
-    /// The game says that an agent's crossing is over.
+    /// Handles `Order::FinishLink`: the game has ended an agent's crossing.
     pub(crate) fn finish_crossing(&mut self, index: u32) {
         self.links.finish(index, self.clock);
     }

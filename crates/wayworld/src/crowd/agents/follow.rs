@@ -1,7 +1,8 @@
 //! What a follower knows of its target, and where it has decided to stand.
 //!
-//! `planning::following` writes it. A way of moving walks the follower's path, makes for `station`
-//! at `velocity` once that is near, and calls `Agents::arrive` when it rests there.
+//! `planning::following` writes this state. Stepping and steering walk the follower's path, head
+//! for `station` (its own point beside the target) at `velocity` once that is near, and call
+//! `Agents::arrive` when the follower rests there.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,11 +10,11 @@ use crate::base::space::Place;
 use crate::crowd::{Occupant, StuckReason};
 use crate::navigation::search::Goal;
 
-/// A follower plans to make up its distance from its station in this time, or in that of a few of
-/// the target's steps if that is longer.
+/// A follower plans to close the gap to its station in this time, or in the time that the target
+/// takes to walk `CATCH_UP_CELLS` if that is longer.
 const CATCH_UP_SECONDS: f64 = 1.0;
 const CATCH_UP_CELLS: f64 = 2.0;
-/// It goes no slower than this part of its target's speed, so that it doesn't stop and start.
+/// A follower's least speed, as a fraction of its target's, so that it doesn't stop and start.
 const MIN_MATCHED_SPEED: f64 = 0.4;
 
 /// How a follower makes for its target.
@@ -22,7 +23,7 @@ pub(crate) enum Approach {
     /// It is too far away to need a station, and heads for the target itself.
     #[default]
     Far,
-    /// Its station is its own, and in a clear line from the target.
+    /// It has a station to itself, with a clear line from there to the target.
     Stationed,
     /// There is no station left, so it queues behind the others.
     Queueing,
@@ -46,12 +47,12 @@ pub(crate) struct Follow {
     pub range_cells: f64,
     /// The point at which it should stand now.
     pub station: [f64; 3],
-    /// The target's `[x, z]` a second. It is exactly zero for a target at rest.
+    /// The target's velocity as `[x, z]`. It is exactly zero for a target at rest.
     pub velocity: [f64; 2],
     pub approach: Approach,
-    /// Where its path leads: to its station, or to where that will be. `None` until it has decided.
+    /// The goal of its path: its station, or the station's predicted place. `None` until chosen.
     pub aim: Option<Place>,
-    /// Its station stays where it is, so that getting there is an arrival.
+    /// Its station is not moving, so reaching the station counts as an arrival.
     pub may_rest: bool,
     /// It stands still until the target moves away.
     pub is_resting: bool,
@@ -59,14 +60,15 @@ pub(crate) struct Follow {
     pub is_short: bool,
     /// It has reported that it is in range, and has not fallen behind since.
     pub has_caught_up: bool,
-    /// Since it decided, the land has changed, another follower has gone or it has caught up.
+    /// It must choose its station again: the land has changed, another follower has gone or it has
+    /// caught up.
     pub is_outdated: bool,
     pub sighting: Option<Sighting>,
     /// Where the target was when the follower last decided.
     pub decided_for: [f64; 3],
     /// How many followers its target had in the last tick.
     pub followers: u32,
-    /// The fewest nodes that its path has had, and the tick at which it first had so few.
+    /// The shortest length of its path so far, and the tick at which that length was reached.
     pub fewest_nodes: u32,
     pub fewest_at: u64,
 }
@@ -106,8 +108,9 @@ impl Follow {
         self.velocity != [0.0; 2]
     }
 
-    /// The speed at which a follower at `point` keeps station, once it has caught up with a moving target. It may be
-    /// more than the follower's own. `cell` is the lattice's.
+    /// The speed at which a follower at `point` keeps pace with its station. `None` unless it has
+    /// caught up with a moving target. The result may exceed the follower's top speed. `cell` is
+    /// the cell size in world units.
     pub(crate) fn matching_speed(&self, point: [f64; 3], cell: f64) -> Option<f64> {
         if !self.has_caught_up || self.may_rest || !self.is_target_moving() {
             return None;

@@ -1,8 +1,9 @@
 //! Notices an agent that keeps walking and gets no nearer, as between two doors that open in turn.
 //!
-//! Every new path restarts the timers of traffic, so those never see it. Headway is therefore judged
-//! by the cost that is left to the goal, across paths. Measuring that reads a whole path, so only
-//! agents that have had a *setback* are watched: a path that was closed, or replaced by a longer one.
+//! Every new path restarts the timers that detect a blocked agent, so those miss this case. Headway
+//! is therefore judged by the remaining cost to the goal, across paths. Measuring that reads a
+//! whole path, so only agents that have had a *setback* are watched: a path that was closed, or
+//! replaced by a longer one.
 
 use std::collections::BTreeMap;
 
@@ -15,9 +16,9 @@ use crate::navigation::tables::Rules;
 
 /// How often the cost that is left is measured.
 const MEASURE_SECONDS: f64 = 1.0;
-/// Headway is a cost this much below the least so far.
+/// The remaining cost must fall this far below its lowest value to count as headway.
 const MIN_GAIN_CELLS: f64 = 2.0;
-/// One long way round is no sign of trouble, however long it takes.
+/// The setbacks before an agent can be reported. A single detour is normal, however long.
 const MIN_SETBACKS: u32 = 2;
 
 /// What has happened since an agent last made headway. Costs are in cells.
@@ -25,11 +26,11 @@ const MIN_SETBACKS: u32 = 2;
 struct Record {
     since: u64,
     setbacks: u32,
-    /// The least and the most that it has had left, once that has been measured.
+    /// The lowest and highest remaining cost, once it has been measured.
     costs: Option<(f64, f64)>,
 }
 
-/// By the agent's index.
+/// The records of the watched agents, by index.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Headway(BTreeMap<u32, Record>);
 
@@ -47,7 +48,8 @@ impl Headway {
         self.0.keys()
     }
 
-    /// Measures the agents that are due, and gives each one's index and whether it is getting nowhere.
+    /// Measures the agents that are due, and gives each one's index and whether it is getting
+    /// nowhere.
     pub(super) fn judge<'a>(
         &'a mut self,
         states: &'a [AgentState],
@@ -74,7 +76,7 @@ impl Headway {
                 return Some((index, false));
             };
             record.costs = Some((least, most.max(cost)));
-            // It has the time to walk back the ground that it has lost.
+            // Allow extra time for walking back the ground that the agent has lost.
             let regaining = (most.max(cost) - least) / agent.cells_per_second(clock);
             let is_overdue = clock.tick.saturating_sub(record.since)
                 >= clock.ticks(settings.stuck_seconds + regaining);

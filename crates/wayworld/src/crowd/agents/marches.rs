@@ -1,4 +1,5 @@
-//! The groups that are on their way. An agent leaves its group when it arrives or gets another order.
+//! Groups that are moving under a `GroupOrder`. Each is a *march*, and its members are *marchers*.
+//! An agent leaves its group when it arrives or gets another order.
 
 use std::collections::BTreeMap;
 
@@ -12,7 +13,7 @@ const STRIDE_NODES: usize = 8;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct March {
-    /// From the group's middle to its point.
+    /// The shared route for each walker, from the group's middle to its goal.
     pub routes: Vec<(Walker, Vec<Place>)>,
     /// The width of the formation, across its direction of travel.
     pub width_cells: u8,
@@ -24,7 +25,7 @@ impl March {
         self.routes.iter().find(|it| it.0 == walker).map(|it| &it.1[..])
     }
 
-    /// A route's mean step around one of its nodes, in cells. It leaves out the lattice's zigzag.
+    /// A route's mean step around the node `at`, in cells. Averaging removes the grid's zigzag.
     pub(crate) fn stride(grid: &Grid, route: &[Place], at: usize) -> Vector {
         let (from, to) =
             (at.saturating_sub(STRIDE_NODES), (at + STRIDE_NODES).min(route.len() - 1));
@@ -38,11 +39,11 @@ pub(crate) struct Marcher {
     pub march: u64,
     /// Where it walks in the formation, from the left edge (-1) to the right (1).
     pub side: f32,
-    /// The node of its group's route that it has drawn level with.
+    /// The index of the node on the group's route that the member is level with.
     pub passed: usize,
-    /// The cells from there to the route's end, and on to its own rank.
+    /// The cells from that node to the route's end, plus its slot's offset along the route.
     pub cells_left: f32,
-    /// The way that it is to face on its slot.
+    /// The direction to face on reaching its slot.
     pub facing: Vector,
     /// In world units a second.
     pub speed_limit: Option<f32>,
@@ -50,14 +51,14 @@ pub(crate) struct Marcher {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Marches {
-    /// Each with its number of members.
+    /// The marches by id, each with its number of members.
     all: BTreeMap<u64, (March, u32)>,
     /// By the agent's index.
     pub marchers: BTreeMap<u32, Marcher>,
 }
 
 impl Marches {
-    /// It ends when the last of those who have joined it leaves.
+    /// Adds a march and returns its id. The march is removed when its last member leaves.
     pub(crate) fn add(&mut self, march: March) -> u64 {
         let id = self.all.last_key_value().map_or(0, |(last, _)| last.wrapping_add(1));
         self.all.insert(id, (march, 0));
@@ -90,7 +91,7 @@ impl Marches {
         self.marchers.get(&index)?.speed_limit
     }
 
-    /// Whether those from a file could be a running crowd's, whose indices are below `end`.
+    /// Checks marches that were read from a save. Agent indices must be below `end`.
     pub(super) fn is_plausible(&self, end: u32) -> bool {
         let mut places =
             self.all.values().flat_map(|(march, _)| &march.routes).flat_map(|(_, route)| route);

@@ -1,5 +1,5 @@
-//! Agents and their orders: what the planner and every way of moving share, and the changes of
-//! state that each of those must make in the same way.
+//! Agents and their orders: the state that planning, stepping and steering share, and the state
+//! changes that all three must make in the same way.
 
 pub(super) mod congestion;
 mod crossing;
@@ -46,7 +46,7 @@ const MAX_EVENTS: usize = 1 << 20;
 /// The wake time of an agent that has nothing to do.
 const NEVER: u64 = u64::MAX;
 
-/// Within a crowd, an agent is named by the index of its id.
+/// All agents of a crowd. Inside the crowd, an agent is identified by the index of its id.
 #[derive(Debug)]
 pub(crate) struct Agents {
     pub settings: CrowdSettings,
@@ -62,12 +62,12 @@ pub(crate) struct Agents {
     mark: Mark,
     /// One for each entry of `ids`, vacant ones too.
     states: Vec<AgentState>,
-    /// The moment from which each has something to do. It is apart from the states because every
-    /// tick scans all of it.
+    /// The moment at which each agent is next due to move. These are stored apart from `states`
+    /// because every tick scans them all.
     wake_times: Vec<u64>,
     pub queue: SearchQueue,
     groups: Groups,
-    /// Those that have entered another chunk or want other regions since the last feed.
+    /// The agents that have entered another chunk or want other regions since the last feed.
     new_needs: Vec<u32>,
     events: VecDeque<AgentEvent>,
     /// The first error that has not been handed to the host.
@@ -80,7 +80,7 @@ pub(crate) struct Groups {
     pub waiting: BTreeSet<u32>,
     pub refused: BTreeSet<u32>,
     pub followers: BTreeSet<u32>,
-    /// How many have arrived at each goal, and have had no order since.
+    /// How many agents have arrived at each goal, and have had no order since.
     pub arrived: FastMap<Place, u32>,
     /// How many have been told to hold.
     pub holders: usize,
@@ -207,7 +207,8 @@ impl Agents {
         &self.groups
     }
 
-    /// The land as an agent sees it. A world that lacks the agent's profile is a failure.
+    /// The land as an agent's walker sees it. If `world` lacks the profile, this records an error
+    /// for the tick and returns `None`.
     #[inline]
     pub(crate) fn walk<'w>(&mut self, world: &'w View, index: u32) -> Option<Walk<'w>> {
         world.walk(self[index].walker).map_err(|error| self.fail(index, error)).ok()
@@ -216,7 +217,7 @@ impl Agents {
 
 /// Tasks and searches.
 impl Agents {
-    /// Ends whatever an agent was doing.
+    /// Replaces an agent's task, and resets its path, trip, timers and right of way.
     pub(crate) fn set_task(&mut self, index: u32, task: Task) {
         match replace(&mut self[index].task, task) {
             Task::Arrived { anchor, .. } => count_down(&mut self.groups.arrived, &anchor),
@@ -314,7 +315,7 @@ impl Agents {
         self.requeue(DueSearch { index, kind: self[index].search_kind(&self.grid), serial: None });
     }
 
-    /// Gives a search that is not finished its turn back.
+    /// Queues a search. One that has a `serial` gets its earlier position in the queue back.
     pub(crate) fn requeue(&mut self, DueSearch { index, kind, serial }: DueSearch) {
         self.set_plan(index, Plan::Queued);
         let (priority, goal) = (self[index].search_priority, self[index].shared_goal());
@@ -340,8 +341,8 @@ impl Agents {
         }
     }
 
-    /// Reports the agents that get no nearer to their goals, and those that do again. Call it once
-    /// a tick.
+    /// Reports `NoHeadway` for agents that get no nearer to their goals, and `Resumed` once they
+    /// do. Call it once a tick.
     pub(crate) fn judge_headway(&mut self) {
         let verdicts =
             self.headway.judge(&self.states, &self.settings, (self.grid.lattice, self.clock));
@@ -353,8 +354,8 @@ impl Agents {
         }
     }
 
-    /// The next agent that still wants a search of one of these kinds. One with no node
-    /// asks again once it has one.
+    /// Takes the next queued search of one of these kinds that is still wanted. An agent without a
+    /// node is skipped, and asks again once it has one.
     pub(crate) fn next_search(&mut self, kinds: &[SearchKind]) -> Option<DueSearch> {
         loop {
             let QueuedSearch { index, kind, .. } = self.queue.first(kinds)?;
@@ -378,7 +379,7 @@ impl Agents {
 
     /// Gives an agent the path that its search found, the last node first.
     pub(crate) fn set_path(&mut self, index: u32, path: &[Waypoint], plan: Plan) {
-        // A follower that can get no nearer has not resumed.
+        // A follower that is cut off and gets an empty path stays stuck.
         let cut_off_by = self[index].follow().and_then(Follow::cut_off_by);
         self.end_search(index, path, plan, cut_off_by.filter(|_| path.is_empty()));
     }
@@ -412,7 +413,7 @@ impl Agents {
         (self[index].progress.advanced_at, self[index].progress.moved_at) = (tick, tick);
         self.want(index, &[]);
         self.set_plan(index, plan);
-        // A new path is no headway.
+        // A new path alone doesn't clear `NoHeadway`.
         self.set_stuck(
             index,
             stuck.or(self[index].stuck.filter(|&it| it == StuckReason::NoHeadway)),
@@ -441,8 +442,8 @@ impl Agents {
         &self.wake_times
     }
 
-    /// Makes an agent due once its present move is over. One on a link is due in every tick.
-    /// A disc is never due, but takes up its path afresh.
+    /// Makes an agent due once its present move is over, or in every tick while it is on a link. A
+    /// steering agent has no wake time: its disc is told to read the path again.
     #[inline]
     pub(crate) fn wake(&mut self, index: u32) {
         if self.discs.disturb(index) {
@@ -506,7 +507,7 @@ impl Agents {
 
 /// Saves.
 impl Agents {
-    /// An arena with the agents' ids, now and in future, and something made from each agent.
+    /// Converts every agent, into an arena that has the same ids and will hand out the same next.
     pub(crate) fn map<T>(&self, convert: impl Fn(u32, &AgentState) -> T) -> Arena<T> {
         self.ids.map(|handle, ()| convert(handle.index, &self[handle.index]))
     }
@@ -558,7 +559,7 @@ impl Agents {
         }
     }
 
-    /// Gives the agents that have just been adopted their states. The caller checks each agent
+    /// Restores the states of the agents that `adopt_ids` has created. The caller checks each agent
     /// before the crowd runs.
     pub(crate) fn restore(&mut self, state: AgentsState) -> Result<()> {
         let mut listed =

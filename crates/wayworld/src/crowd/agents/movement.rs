@@ -16,7 +16,7 @@ const ACCELERATIONS: std::ops::RangeInclusive<f64> = 0.01..=1e9;
 const TURN_RATES: std::ops::RangeInclusive<f64> = 0.01..=1e9;
 
 impl Agents {
-    /// Checks a game's choice, and settles `Auto` for a walker's body.
+    /// Validates `handling`, and resolves `Movement::Auto` for the walker's body.
     pub(crate) fn resolve_handling(&self, walk: &Walk<'_>, handling: Handling) -> Result<Handling> {
         self.check_handling(handling)?;
         let is_wide = walk.view.layout.fits[walk.rules.body].radius > 0.5 + 1e-5;
@@ -77,7 +77,7 @@ impl Agents {
         Ok(())
     }
 
-    /// Takes an agent that has a new task out of its group. If it has arrived, it faces as the group does.
+    /// Takes an agent that has a new task out of its group. On arrival it faces the group's way.
     pub(super) fn leave_march(&mut self, index: u32) {
         let has_arrived = matches!(self[index].task, Task::Arrived { .. });
         let facing =

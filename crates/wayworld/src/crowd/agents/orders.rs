@@ -8,13 +8,14 @@ use crate::navigation::search::{Effort, Goal, GoalKind, Outcome, Request, Route,
 use crate::navigation::search::{Waypoint, ball, not_loaded, snap_goal};
 use crate::{Error, Result};
 
-/// Places in a given route, or in a goal.
+/// The most places in an `Order::Walk` or in a goal.
 const MAX_PLACES: usize = 1 << 20;
 
-/// A goal with more points than this keeps their nodes for as long as one of them will do.
+/// A goal with more points than this is snapped again only if its snap is incomplete or the agent
+/// is stuck.
 const MAX_REFRESHED_POINTS: usize = 16;
 
-/// The moments that one cell takes at a speed in world units a second.
+/// Converts a speed in world units a second to a *pace*: the moments that one cell takes.
 pub(crate) fn pace_of(speed: f64, agents: &Agents) -> Result<u32> {
     let (clock, cell) = (agents.clock, agents.grid.cell);
     let [least, most] = [*clock.speeds().start(), *clock.speeds().end()].map(|cells| cells * cell);
@@ -39,7 +40,7 @@ fn check_goal(grid: &Grid, goal: &Goal) -> Result<()> {
     goal.places().iter().try_for_each(|place| place.checked().map(drop))
 }
 
-/// Holds an agent from a file to the same limits as one that has been spawned and given orders.
+/// Checks an agent from a save against the limits that spawning and orders enforce.
 pub(crate) fn check_restored(agents: &Agents, world: &View, index: u32) -> Result<()> {
     let agent = &agents[index];
     world.tables_for(agent.walker)?;

@@ -110,8 +110,8 @@ impl Path {
         self.has_jumps = self.nodes.windows(2).any(|pair| is_jump(pair[0].place, pair[1].place));
     }
 
-    /// For a node of the path at `place`: how many of the nodes after it are surely outside
-    /// `volume`.
+    /// How many nodes after the path's node at `place` are certainly outside `volume`, and so can
+    /// be skipped by a check.
     pub(crate) fn nodes_clear_of(&self, place: Place, volume: Volume) -> usize {
         let gap = if self.has_jumps { 0 } else { columns_between(place, volume) };
         (gap.saturating_sub(1) / MAX_STEP_COLUMNS) as usize
@@ -122,7 +122,7 @@ fn is_jump(from: Place, to: Place) -> bool {
     columns_between(from, to.into()) > MAX_STEP_COLUMNS
 }
 
-/// Along X or Z, whichever is more.
+/// The Chebyshev distance in columns from a place to a volume.
 fn columns_between(place: Place, volume: Volume) -> u32 {
     let (min, max) = (volume.min(), volume.max());
     let gap = |at: i32, min, max| at.abs_diff(at.clamp(min, max));

@@ -40,7 +40,7 @@ pub(crate) struct SearchQueue {
     /// Where each agent's entry is, by the agent's index.
     entries: Vec<Option<(SearchKind, Turn)>>,
     next_serial: u64,
-    /// How many entries have each goal.
+    /// How many queued searches have each goal.
     sharers: FastMap<SharedGoal, u32>,
 }
 

@@ -13,10 +13,10 @@ use crate::crowd::{Order, Status, StuckReason};
 use crate::navigation::search::{Goal, GoalKind, Request, Walk, Walker};
 use crate::navigation::tables::prefetch;
 
-/// After this long without progress, an agent goes before all who have made some.
+/// An agent that has made no progress for this long outranks all that are not stalled.
 pub(crate) const STALLED_SECONDS: f64 = 20.0;
 
-/// The most that an agent pushes on its way home.
+/// The most pushes that an agent makes while returning to the goal that it was pushed off.
 const MAX_PUSHES: u8 = 32;
 
 /// An order is short if its goal is at most this far in a straight line.
@@ -69,13 +69,14 @@ pub(crate) enum SearchKind {
     TripPlan,
 }
 
-/// How far an agent's search has got.
+/// The state of an agent's path search.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Plan {
     /// The path, if the agent needs one, leads to the goal.
     #[default]
     Complete,
-    /// The path is one leg of a trip or of a very long route, and the agent searches again at its end.
+    /// The path is one leg of a trip or of a very long route, and the agent searches again at its
+    /// end.
     Partial,
     Queued,
     /// The agent is queued again once the regions that it wants have loaded.
@@ -84,7 +85,7 @@ pub(crate) enum Plan {
     Refused,
 }
 
-/// How an agent is getting on along its path.
+/// An agent's progress along its path, for detecting stalls.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Progress {
     /// The fewest nodes that its path has had. Progress is a path shorter than this.
@@ -135,7 +136,8 @@ impl Priority {
 pub(crate) struct RightOfWay {
     /// Its rank within its class: the age of its order, or less once it has been cornered.
     pub rank: i64,
-    /// The priority that it took from an agent who cornered it, until it makes progress.
+    /// The priority inherited from an agent that cornered it. It lasts until this one makes
+    /// progress.
     pub inherited: Option<Priority>,
     /// The agent that last pushed it into a dead end.
     pub cornered_by: Option<u32>,
@@ -149,7 +151,7 @@ pub(crate) struct RightOfWay {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Stay {
     pub tick: u64,
-    /// It has no room to make way, or is in the chain of pushes that is being tried.
+    /// The agent has no room to make way, or is in the chain of pushes that is being tried.
     pub is_cornered: bool,
 }
 
@@ -172,7 +174,7 @@ pub(crate) struct AgentState {
     #[serde(skip)]
     pub stay: Stay,
     pub motion: Motion,
-    /// The motion is a step, which others must not cross. A link is in nobody's way.
+    /// `motion` is a step, which other steps must not cross. A link crossing blocks no step.
     pub is_stepping: bool,
     /// Its node is in a passage one node wide.
     pub is_in_corridor: bool,
@@ -190,7 +192,7 @@ pub(crate) struct AgentState {
     /// A copy of its id's generation, which saves each step a cache miss.
     #[serde(skip)]
     pub generation: u32,
-    /// It holds `motion.to`. It doesn't until it has found a node to stand on.
+    /// The agent holds the node `motion.to`. False until it has found a node to stand on.
     pub is_placed: bool,
     /// Its node has been filled in, and there was no way out.
     pub is_buried: bool,
@@ -198,9 +200,9 @@ pub(crate) struct AgentState {
     pub is_halted: bool,
     /// It is on a link, and has yet to claim `motion.to`.
     pub awaits_node: bool,
-    /// The higher searches first.
+    /// Set by `Order::SetPriority`. Searches with a higher value are served first.
     pub search_priority: u8,
-    /// It is listed as having moved on, or as wanting other regions.
+    /// The agent is already in the `new_needs` list of `Agents`.
     #[serde(skip)]
     pub has_new_needs: bool,
     pub stuck: Option<StuckReason>,
@@ -267,8 +269,8 @@ impl AgentState {
         self.progress.shortest = self.path.len() as u32;
     }
 
-    /// How many of its next nodes, up to `most`, a way round others may replace. A given route is
-    /// not cut short where it turns back.
+    /// How many of the next nodes, up to `most`, a detour may replace. For an `Order::Walk` the
+    /// count stops where the route turns back, so that no detour skips the loop.
     #[inline]
     pub(crate) fn replaceable(&self, lattice: Lattice, most: usize) -> usize {
         if !self.progress.is_given_route {
@@ -299,7 +301,8 @@ impl AgentState {
         if let Task::Arrived { home, .. } = self.task { home } else { None }
     }
 
-    /// An agent that has been put elsewhere has no home, and as a follower decides afresh.
+    /// Call this after placing the agent elsewhere. It loses its home, or as a follower chooses a
+    /// new station.
     pub(crate) fn forget_whereabouts(&mut self) {
         match &mut self.task {
             Task::Follow(follow) => (follow.aim, follow.is_resting) = (None, true),
@@ -308,7 +311,7 @@ impl AgentState {
         }
     }
 
-    /// Where its searches lead.
+    /// The goal for its searches, if it has one.
     pub(crate) fn goal(&self) -> Option<Goal> {
         match &self.task {
             Task::Go(goal) => Some(goal.clone()),
@@ -343,7 +346,7 @@ impl AgentState {
         }
     }
 
-    /// Whether it has a node and nowhere to go, and so can do without the land under it.
+    /// Whether the agent is placed and idle, so that the region under it may be unloaded.
     pub(crate) fn needs_no_land(&self) -> bool {
         self.is_placed && !self.is_busy() && !self.is_asked_to_move() && self.wanted.is_empty()
     }
@@ -405,7 +408,7 @@ impl AgentState {
         }
     }
 
-    /// Whether the numbers of a state from a file are ones that a running crowd could have.
+    /// Checks that a state from a save has values that a running crowd could have.
     pub(crate) fn is_plausible(&self, clock: Clock) -> bool {
         let Self { motion, progress, right_of_way, .. } = self;
         let inherited_rank = right_of_way.inherited.map_or(0, |inherited| inherited.rank);

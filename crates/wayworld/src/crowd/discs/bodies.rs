@@ -1,4 +1,4 @@
-//! Everything that takes up room, as its neighbours see it during one step, in a spatial hash.
+//! A spatial hash of every body that discs must avoid, rebuilt for each step.
 //!
 //! Bodies of like size share a layer, so that one tank doesn't widen every soldier's query. A layer
 //! is sorted by bucket, and the buckets of a row are adjacent, so a query reads a few runs of
@@ -10,7 +10,7 @@ use crate::navigation::tables::{prefetch, with_avx2};
 const LANES: usize = 8;
 /// Fixed-point coordinates wrap round, which keeps differences exact far from the origin.
 const UNITS_PER_CELL: f64 = 256.0;
-/// The smallest bucket is 2^10 units, or 4 cells, across.
+/// The smallest bucket is 2^10 fixed-point units, or 4 cells, across.
 const MIN_SHIFT: u32 = 10;
 const MIN_BUCKETS: usize = 256;
 
@@ -26,7 +26,7 @@ pub(crate) enum Role {
     Idle,
     /// Idle, and skipped by every pass. It must be woken before it can be pushed.
     Asleep,
-    /// Nothing moves it but its own rules: it holds, steps, crosses a link or is the host's.
+    /// Discs can't push it: it holds, steps, crosses a link or is moved by the host.
     Fixed,
 }
 
@@ -45,7 +45,7 @@ pub(crate) struct Body {
     pub intent: Vector,
     /// Its right of way. The higher wins, and 0 is none.
     pub claim: u64,
-    /// The sine of its turn to the right, for oncoming traffic.
+    /// The sine of the angle by which it is turning right to avoid oncoming traffic.
     pub veer: f32,
     pub role: Role,
     pub priority: u8,
@@ -74,10 +74,10 @@ impl Body {
 
 #[derive(Debug, Default)]
 pub(crate) struct Bodies {
-    /// Discs by their agents' indices, and then the guests.
+    /// Discs at their agents' indices, followed by stepping agents, entities and statics.
     pub all: Vec<Body>,
     units_per_length: f64,
-    /// By the width of their buckets, which doubles from each to the next.
+    /// In order of bucket width, which doubles from each layer to the next.
     layers: Vec<Layer>,
 }
 
@@ -89,7 +89,7 @@ struct Layer {
     entries: Vec<Entry>,
     /// Where each bucket starts in the lists below, and one more for the end.
     starts: Vec<u32>,
-    /// Each is padded by `LANES`.
+    /// `xs`, `zs` and `ids` are padded by `LANES`, so that eight entries can always be read.
     xs: Vec<i32>,
     zs: Vec<i32>,
     ids: Vec<u32>,
@@ -104,7 +104,7 @@ struct Entry {
 }
 
 impl Bodies {
-    /// Indexes `all`. `cell` is the lattice's, in world units.
+    /// Rebuilds the hash from `all`. `cell` is the cell size in world units.
     pub(crate) fn index(&mut self, cell: f64) {
         self.units_per_length = UNITS_PER_CELL / cell;
         for layer in &mut self.layers {
@@ -138,9 +138,9 @@ impl Bodies {
         }
     }
 
-    /// Visits the other bodies on one body's floor whose reach comes within `range` of the point that
-    /// is `lead` from its centre. `visit` also gets the offset from that body to each. `found` is
-    /// scratch memory.
+    /// Visits the other bodies on one body's floor whose reach comes within `range` of the point
+    /// that is `lead` from its centre. `visit` also gets the offset from that body to each. `found`
+    /// is scratch memory.
     #[inline(always)]
     pub(crate) fn each_neighbor<'a>(
         &'a self,
@@ -178,14 +178,14 @@ impl Bodies {
 }
 
 impl Layer {
-    /// Rows are a golden section of the table apart, which spreads a crowd of any shape.
+    /// Fibonacci hashing picks where a row starts in the table, which spreads a crowd of any shape.
     #[inline(always)]
     fn bucket(count: usize, column: i64, row: i64) -> usize {
         let start = (row as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - count.ilog2());
         start.wrapping_add(column as u64) as usize & (count - 1)
     }
 
-    /// A counting sort.
+    /// Sorts the entries by bucket, with a counting sort.
     fn sort(&mut self) {
         let count = (2 * self.entries.len()).next_power_of_two().max(MIN_BUCKETS);
         self.starts.clear();
@@ -236,8 +236,8 @@ impl Layer {
         }
     }
 
-    /// A bit for each of eight entries that is in range and of this row. It has no branches, so that
-    /// it compiles to vector instructions.
+    /// Tests eight entries, and sets a bit for each that is in range and in `row`. It has no
+    /// branches, so that it compiles to vector instructions.
     #[inline(always)]
     fn test(&self, first: usize, [x, z]: [i32; 2], row: i64, range: f32) -> u32 {
         const BITS: [u32; LANES] = [1, 2, 4, 8, 16, 32, 64, 128];

@@ -1,9 +1,10 @@
 //! Where a disc's centre may be around its node, and the walls that bound that.
 //!
-//! The lattice knows at which samples the body fits. A *footroom* is a bitmap of those on the nodes
-//! within two steps, so walls, ledges, shut doors and obstacles all look alike in it. Its outline
-//! is a staircase. For a disc to slide, the outline near it is taken as up to three straight walls,
-//! each through a closed sample and facing the open samples around that one.
+//! The bake records the samples at which a body fits. A *footroom* is a bitmap of those *open*
+//! samples on the nodes within two steps, so walls, ledges, shut doors and obstacles all look alike
+//! in it. Its outline is jagged. So that a disc slides smoothly, the outline near the disc is
+//! approximated by up to three straight walls, each through a closed sample and facing the open
+//! samples around that one.
 
 use super::vector::Vector;
 use crate::base::space::{Column, Direction, RegionKey, SHORT_DIRECTIONS};
@@ -15,11 +16,11 @@ const SIDE: i32 = 24;
 /// Nodes whose centres are within this many cells are in the bitmap: on squares, and on hexagons.
 const SQUARE_RANGE: f32 = 2.9;
 const HEX_RANGE: f32 = 2.1;
-/// Two discs of samples, row by row. Walls are looked for in the larger.
+/// Two circular masks of samples, row by row. Walls are looked for within `SIGHT`.
 const SIGHT: [u32; 11] =
     [0x70, 0x1fc, 0x3fe, 0x3fe, 0x7ff, 0x7ff, 0x7ff, 0x3fe, 0x3fe, 0x1fc, 0x70];
 const KERNEL: [u32; 7] = [0x1c, 0x3e, 0x7f, 0x7f, 0x7f, 0x3e, 0x1c];
-/// By the bits of a row of `SIGHT` or `KERNEL`: how many are set, and the sum of their positions.
+/// A lookup table for a row of bits: how many are set, and the sum of their positions.
 static MOMENTS: [[u8; 2]; 1 << 11] = {
     let (mut table, mut bits) = ([[0; 2]; 1 << 11], 1_usize);
     while bits < table.len() {
@@ -31,8 +32,8 @@ static MOMENTS: [[u8; 2]; 1 << 11] = {
 };
 /// A wall lies this many samples in front of its closed sample.
 const WALL_LEAD: f32 = 0.35;
-/// A wall also stands for every closed sample that is less than this many samples in front of its
-/// own.
+/// A wall also covers every closed sample that is less than this many samples in front of the
+/// wall's own.
 const WALL_DEPTH: f32 = 1.5;
 /// A wall is placed at most this many samples nearer to the disc than its closed sample is.
 const MAX_WALL_ERROR: f32 = 1.5;
@@ -44,7 +45,7 @@ const MAX_STRAY: f32 = 0.9;
 /// A passage is narrow if it is under this many radii wide.
 const NARROW_RADII: f32 = 6.0;
 
-/// Which steps a disc may take. Each includes those before it.
+/// Which steps a disc may take off its path. Each variant allows those of the variants above.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Leeway {
     /// Steps that can be taken back, and that force no door.
@@ -92,7 +93,7 @@ fn is_level_step(walk: &Walk<'_>, from: &Cursor<'_>, to: &Cursor<'_>) -> bool {
 /// A straight bound on a disc's centre.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Wall {
-    /// Into the open.
+    /// A unit vector that points away from the wall.
     pub normal: Vector,
     /// In world units. It is negative if the centre is behind the wall.
     pub gap: f32,
@@ -119,7 +120,7 @@ pub(crate) struct Footroom {
     /// A bit for each open sample.
     rows: [u32; SIDE as usize],
     pub leeway: Leeway,
-    /// A region that would have some of its nodes, if it were loaded.
+    /// An unloaded region that some of the footroom's nodes would lie in.
     pub missing: Option<RegionKey>,
     /// Its node is in a passage in which two discs can hardly pass.
     pub is_narrow: bool,
@@ -205,7 +206,8 @@ impl Footroom {
         }
     }
 
-    /// A point in samples from the first, and its nearest sample that is well inside the bitmap.
+    /// Converts a point to bitmap coordinates. Also gives the nearest sample, clamped well inside
+    /// the bitmap.
     #[inline]
     fn locate(&self, [x, _, z]: [f64; 3]) -> (Vector, [i32; 2]) {
         let point = Vector::from([
@@ -243,9 +245,9 @@ impl Footroom {
         }
     }
 
-    /// The sum of the offsets to the open samples around one. The wider that disc, the smoother the
-    /// wall, but near the bitmap's edge there is room only for a small one. Only a wide body gets the
-    /// wide disc, which would blur a narrow body's corridors away.
+    /// Estimates a wall's normal: the sum of the offsets to the open samples around `[x, z]`. A
+    /// larger mask gives a smoother wall, but near the bitmap's edge only the small one fits.
+    /// Narrow bodies always use the small one, as the large one would blur their corridors away.
     fn open_side(&self, x: i32, z: i32, is_wide_body: bool) -> Vector {
         let has_room = [x, z].iter().all(|at| (SIDE / 2 - 5..=SIDE / 2 + 4).contains(at));
         let (masks, half): (&[u32], i32) =
@@ -297,7 +299,8 @@ fn nearest_set(rows: &[u32], first_row: i32, point: Vector, column: i32) -> Opti
     best
 }
 
-/// Whether some straight line through a node meets walls at both ends soon. `radius` is in cells.
+/// Whether a node is in a passage under `NARROW_RADII` wide, along any direction of the lattice.
+/// `radius` is in cells.
 pub(crate) fn is_narrow<'w>(walk: &Walk<'w>, at: &Cursor<'w>, radius: f32) -> bool {
     let lattice = walk.lattice();
     lattice.directions().take(usize::from(lattice.direction_count() / 2)).any(|direction| {
@@ -305,7 +308,7 @@ pub(crate) fn is_narrow<'w>(walk: &Walk<'w>, at: &Cursor<'w>, radius: f32) -> bo
             ((NARROW_RADII - 2.0) * radius / lattice.step_length(direction) as f32) as usize;
         let run = |way: Direction| {
             let short = move |from: &Cursor<'w>, way| walk.step(from, way).found().map(|it| it.0);
-            // A long step along a wall may lack one flank, and is still no sign of a narrow place.
+            // A diagonal beside a wall counts as open if either of its two flanks is.
             let step = move |from: &Cursor<'w>| match way.is_long().then(|| lattice.flanks(way)) {
                 Some([one, other]) => (short(from, one).and_then(|middle| short(&middle, other)))
                     .or_else(|| short(&short(from, other)?, one)),

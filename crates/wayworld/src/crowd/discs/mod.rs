@@ -1,4 +1,5 @@
-//! The state of the agents that steer. Each is a disc with a position and a velocity, and holds no node.
+//! The state of the agents that steer. Each is a disc with a position and a velocity, and holds no
+//! node.
 
 mod bodies;
 mod footroom;
@@ -16,14 +17,15 @@ use crate::base::space::{Grid, Place, Volume};
 use crate::level::terrain::TerrainKind;
 use crate::navigation::search::Walk;
 
-/// A body that is narrower than a cell still takes this radius among others, in cells.
+/// The least radius of a disc, in cells. On a mesh, a body that has a radius keeps its own.
 const MIN_RADIUS_CELLS: f64 = 0.35;
-/// The side of a bucket of the discs that have been put down since the last step, in cells.
+/// The bucket size of `Discs::fresh`, in cells.
 const FRESH_BUCKET_CELLS: f64 = 4.0;
-/// A disc that is put this share of its radius or less into another stays there, and they part.
+/// A disc may be placed overlapping another by this fraction of its radius. Contacts then push the
+/// two apart.
 const PUT_DOWN_OVERLAP: f32 = 0.5;
 
-/// Far above what any body has, for the lengths and speeds of a disc from a file.
+/// Limits on the lengths and speeds of a disc from a save, far above those of any real body.
 const MAX_SAVED_CELLS: f32 = 1024.0;
 const MAX_SAVED_CELLS_PER_SECOND: f32 = 1e7;
 
@@ -47,7 +49,8 @@ impl Size {
         };
         Self {
             radius: (fit.radius.max(least) * grid.cell) as f32,
-            // Floors are at least a whole height apart, and a disc's own height is smoothed.
+            // Below the full height, so that a disc whose Y is being smoothed clears the next
+            // floor.
             height: (0.8 * f64::from(fit.height) * grid.height_step) as f32,
         }
     }
@@ -57,7 +60,7 @@ impl Size {
         Self { radius: (MIN_RADIUS_CELLS * grid.cell) as f32, height: grid.cell as f32 }
     }
 
-    /// What must be free for a disc to be put on a chosen spot.
+    /// The smaller cylinder that must be free for a disc to be placed on a chosen spot.
     pub(crate) fn core(self) -> Self {
         Self { radius: self.radius * (1.0 - PUT_DOWN_OVERLAP), ..self }
     }
@@ -74,7 +77,7 @@ pub(crate) enum Activity {
     Crossing,
 }
 
-/// What a disc moves for.
+/// Why a disc is moving, or standing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Purpose {
     #[default]
@@ -88,7 +91,7 @@ pub(crate) enum Purpose {
     Move(Vector),
 }
 
-/// What a path does at the point that a disc makes for.
+/// How the path continues after `Course::aim`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Beyond {
     /// It goes on straight.
@@ -99,7 +102,7 @@ pub(crate) enum Beyond {
     End,
 }
 
-/// The straight part of its path that a disc is on.
+/// The straight stretch of its path that a disc is on. `aim` is the point that it steers for.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Course {
     pub aim: [f64; 3],
@@ -107,7 +110,7 @@ pub(crate) struct Course {
     /// The direction of the path after the aim.
     pub onward: Vector,
     pub beyond: Beyond,
-    /// The nodes of the path that come after the aim.
+    /// How many nodes of the path come after the aim.
     pub nodes_after: u32,
     /// The most that its speed may be at the aim.
     pub exit_speed: f32,
@@ -117,7 +120,7 @@ pub(crate) struct Course {
     pub standoff: f32,
 }
 
-/// How a disc departs from its preferred velocity, as it last decided.
+/// How a disc departs from its preferred velocity to avoid others, as of its last decision.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Swerve {
     /// The sine of its turn to the right.
@@ -127,16 +130,17 @@ pub(crate) struct Swerve {
     pub braking: f32,
 }
 
-/// A disc's part in the right of way. Times are the seconds that are left.
+/// A disc's right-of-way state, which `steering::right_of_way` explains. The `_time` fields are the
+/// seconds until each claim expires.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Precedence {
     /// The claim that it got on entering a narrow place.
     pub ticket: u64,
     pub ticket_time: f32,
-    /// The claim of one for whom it makes way.
+    /// The claim inherited from the body that this disc is making way for.
     pub carried: u64,
     pub carried_time: f32,
-    /// The direction in which it backs off for that one, or zero.
+    /// The direction in which it backs off for that body, or zero.
     pub retreat: Vector,
     /// The seconds for which a wall has stopped its retreat.
     pub cornered_for: f32,
@@ -149,24 +153,24 @@ pub(crate) struct Caution {
     /// its path had at any of those times.
     pub losses: u8,
     pub fewest_nodes: u32,
-    /// How many more nodes it walks to one by one, without cutting a corner.
+    /// How many more nodes it visits one by one, without cutting corners. See `steering::tracing`.
     pub nodes_to_trace: u32,
 }
 
 /// The ground under a disc, as a plane through its node.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Floor {
-    /// A copy of its agent's, which saves most steps a cache miss.
+    /// A copy of the agent's place, which saves most steps a cache miss.
     pub place: Place,
     pub center: [f64; 3],
     pub slope: Vector,
-    /// How far the disc is still above the floor, while a step or a drop is being smoothed.
+    /// The disc's height above the floor, which decays to smooth a step or a drop.
     pub lag: f32,
     #[serde(skip)]
     pub plain: Option<PlainArea>,
 }
 
-/// Whole stacks around a disc, in which a move needs no look at the land.
+/// A box of flat, open stacks of one terrain kind, which a disc crosses without reading nodes.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct PlainArea {
     /// The least and the greatest `[x, z]` of its columns.
@@ -183,9 +187,10 @@ pub(crate) struct Home {
     /// How many seconds the disc must be left alone before it tries to go back. Each failure
     /// doubles this.
     pub patience: f32,
-    /// How near it got the last time, if others left it no room to be exact.
+    /// How far from `point` still counts as home, since others or failed tries have kept the disc
+    /// off it.
     pub slack: f32,
-    /// Its goal is this one spot, so that any other who shares the goal has as good a claim to it.
+    /// The goal has only this spot, so any agent with the same goal has an equal right to it.
     pub is_only_end: bool,
 }
 
@@ -194,7 +199,7 @@ impl Home {
         Self { place, point, patience: PATIENCE_SECONDS, slack: 0.0, is_only_end: false }
     }
 
-    /// Has a disc that has failed to get here try afresh, since the land has changed.
+    /// Resets the back-off after failed returns. Call it when the land has changed.
     pub(crate) fn forget_failures(&mut self) {
         if self.patience > PATIENCE_SECONDS {
             (self.patience, self.slack) = (PATIENCE_SECONDS, 0.0);
@@ -202,14 +207,15 @@ impl Home {
     }
 }
 
-/// Lengths are in world units, and times in seconds. What every step reads comes first, for the cache.
+/// One steering agent. Lengths are in world units, and times in seconds. The fields that every step
+/// reads come first, for the cache.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[repr(C)]
 pub(crate) struct Disc {
     pub activity: Activity,
     /// Its order, path or settings have changed since its last step.
     pub is_disturbed: bool,
-    /// `floor` and `footroom` are those of its node and of the land as it is.
+    /// `floor` and `footroom` are up to date.
     #[serde(skip)]
     pub is_surveyed: bool,
     /// It is alone on open ground, and keeps its velocity until its next decision.
@@ -239,7 +245,7 @@ pub(crate) struct Disc {
     #[serde(skip)]
     pub preferred: Vector,
     pub size: Size,
-    /// What it keeps from the edge of a cell, if the lattice doesn't allow for its radius.
+    /// The distance that its centre keeps from walls, if the bake doesn't allow for its radius.
     pub inset: f32,
     pub climb: f32,
     /// The top speed that its group, or the target that it follows, allows it.
@@ -250,9 +256,9 @@ pub(crate) struct Disc {
     pub course: Course,
     pub swerve: Swerve,
     pub precedence: Precedence,
-    /// How long it has made little headway, or with no purpose how long it has stood still.
+    /// How long it has made little headway or, while it rests, how long it has stood still.
     pub still_for: f32,
-    /// How long a wall has stood square in its way.
+    /// How long a wall has blocked it head-on.
     pub walled_for: f32,
     /// How long its decisions have found it alone, and making way for nobody.
     pub alone_for: f32,
@@ -264,12 +270,12 @@ pub(crate) struct Disc {
     pub is_crushed: bool,
     /// It queues behind others for the goal that they share, and so doesn't ask them to make way.
     pub is_gathering: bool,
-    /// The last tick in which a follower was making for a station round it.
+    /// The last tick in which a follower was closing in on this disc.
     #[serde(skip)]
     pub followed_at: Option<u64>,
     /// The way that it turns to face once it has arrived.
     pub final_facing: Option<Vector>,
-    /// Where the game has put it since the last tick.
+    /// The position from an `Order::SetPosition` that has yet to be applied.
     pub written: Option<[f64; 3]>,
     pub home: Option<Home>,
     pub handling: Handling,
@@ -321,8 +327,7 @@ impl Disc {
             && Vector::between(self.position, point).length() < self.size.radius + size.radius
     }
 
-    /// Whether the numbers of a disc from a file are near enough to those of a running one that no
-    /// step overflows or takes long.
+    /// Checks that a disc from a save has values with which no step overflows or takes long.
     pub(crate) fn is_plausible(&self, grid: &Grid, place: Place) -> bool {
         let points = [self.position, self.previous, self.course.aim, self.floor.center];
         let others = self.written.into_iter().chain(self.home.map(|home| home.point));
@@ -351,14 +356,15 @@ impl Disc {
 /// The discs of a crowd, by their agents' indices.
 #[derive(Debug, Default)]
 pub(crate) struct Discs {
-    /// It ends after the last agent that has steered.
+    /// Indexed by agent, up to the highest index that has had a disc.
     pub all: Vec<Option<Disc>>,
     pub count: usize,
-    /// Those that are on links, and perhaps some that no longer are, in order.
+    /// The sorted indices of the discs on links. Some may have left their links since.
     pub crossing: Vec<u32>,
-    /// As of the start of the last step. No disc has since left its body's reach, but for `fresh` ones.
+    /// As of the start of the last step. Each disc is still within its body's reach, unless it is
+    /// in `fresh`.
     pub bodies: Bodies,
-    /// Those that have been put down since then, in each bucket that they touch.
+    /// The discs that have been placed since the last step, listed in each bucket that they touch.
     fresh: FastMap<[i64; 2], Vec<u32>>,
 }
 
@@ -384,7 +390,7 @@ impl Discs {
             usize::from(self.all.get_mut(index as usize).and_then(Option::take).is_some());
     }
 
-    /// Has a disc look at its agent again. Returns false if the agent has no disc.
+    /// Wakes a disc, and has it read its agent's task and path again. False if there is no disc.
     #[inline]
     pub(crate) fn disturb(&mut self, index: u32) -> bool {
         let Some(disc) = self.get_mut(index) else { return false };
@@ -410,7 +416,8 @@ impl Discs {
         self.list_as_fresh(grid, index);
     }
 
-    /// Lets [`overlapping`](Self::overlapping) find a disc that has got to its place without a step.
+    /// Lets [`overlapping`](Self::overlapping) find a disc that has got to its place without a
+    /// step.
     pub(crate) fn list_as_fresh(&mut self, grid: &Grid, index: u32) {
         let Some(disc) = self.get(index) else { return };
         for bucket in fresh_buckets(grid, disc.position, disc.size.radius) {
@@ -423,7 +430,7 @@ impl Discs {
         self.fresh.clear();
     }
 
-    /// The lowest index of the discs that `counts` and that a body on a point would overlap.
+    /// The lowest index among the discs that overlap a body at `point` and that `counts` accepts.
     pub(crate) fn overlapping(
         &self,
         grid: &Grid,
@@ -446,8 +453,8 @@ impl Discs {
         found
     }
 
-    /// Whether a body on a point would overlap one that rests and that nothing can push, as of the last
-    /// step. `except` is the index of a disc that doesn't count.
+    /// Whether a body on a point would overlap one that rests and that nothing can push, as of the
+    /// last step. `except` is the index of a disc that doesn't count.
     pub(crate) fn is_fixed_at(&self, point: [f64; 3], size: Size, except: u32) -> bool {
         self.fixed_at(point, size, except).is_some()
     }
@@ -468,7 +475,7 @@ impl Discs {
         found
     }
 
-    /// Has the discs in some volumes read the land again.
+    /// Invalidates the cached floor and footroom of the discs in these volumes.
     pub(crate) fn forget_land(&mut self, volumes: &[Volume]) {
         for disc in self.all.iter_mut().flatten() {
             disc.is_surveyed &= !volumes.iter().any(|volume| volume.contains(disc.floor.place));

@@ -41,7 +41,7 @@ impl Vector {
         self.dot(self).sqrt()
     }
 
-    /// Zero stays zero.
+    /// Normalizes the vector. Zero stays zero.
     #[inline(always)]
     pub(crate) fn unit(self) -> Self {
         self * (1.0 / self.length().max(1e-20))

@@ -1,4 +1,5 @@
-//! One order for many agents. Each gets a goal of its own, its *slot*, and they share a route there.
+//! One order for many agents. Each gets a goal of its own, its *slot*, and they share a route
+//! there.
 
 mod slots;
 
@@ -15,7 +16,7 @@ use crate::navigation::search::{
 use crate::{Error, Result};
 
 const MAX_MEMBERS: usize = 1 << 14;
-/// In cells.
+/// The widest spacing between slots, in cells.
 const MAX_SPACING: f64 = 128.0;
 /// The default spacing, in radii of the widest member.
 const SPACING_RADII: f64 = 3.0;
@@ -57,7 +58,7 @@ impl GroupOrder {
         with_keeping_together(keeps_together: bool);
     }
 
-    /// In world units.
+    /// The checked distance between slots, in world units.
     fn spacing(&self, cell: f64, radius_cells: f64) -> Result<f64> {
         let [least, most] = [cell, MAX_SPACING * cell];
         match self.spacing {
@@ -124,7 +125,7 @@ pub(super) fn give(
         starts.iter().map(|&it| Vector::between(middle, it)).map(seen_along(first_direction)),
     );
     let to = Vec::from_iter(offsets.iter().copied().map(seen_along(last_direction)));
-    // A member who is too wide for the place must not keep the others out.
+    // Slots are fitted for the narrowest member, so that a wide one can't keep the others out.
     let points = slots::fit(&world.walk(narrowest)?, goal, &offsets, spacing)?;
     points.iter().try_for_each(|&point| grid.place_at(point).map(drop))?;
 
@@ -146,8 +147,9 @@ pub(super) fn give(
     Ok(())
 }
 
-/// For each walker that several members have, the route of the one who is nearest to the middle. A group
-/// that keeps together measures progress along those, and so needs one for every walker.
+/// Finds a route for each walker that several members share, from the member nearest to the middle.
+/// A group that keeps together measures progress along these routes, so it gets one even for a
+/// walker that only one member has.
 fn shared_routes(
     agents: &mut Agents,
     world: &View,

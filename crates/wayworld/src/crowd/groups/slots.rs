@@ -8,9 +8,9 @@ use crate::crowd::discs::Vector;
 use crate::crowd::nearby::{Nearby, Query};
 use crate::navigation::search::{Cursor, Ray, Walk, fit_point, resolve};
 
-/// A slot that the land has no room for goes at least this share of the spacing from any other.
+/// A slot that has to be moved stays at least this fraction of the spacing from any other.
 const MIN_SPACING: f64 = 0.85;
-/// The nodes that the search for such a slot may visit, and that all of them together may.
+/// The nodes that the search for one such slot may visit, and the work of all those searches.
 const SEARCH_NODES: usize = 1 << 14;
 const MAX_WORK: u64 = 1 << 23;
 /// When slots are swapped, each member is compared with this many of those after it.
@@ -34,7 +34,7 @@ pub enum Formation {
     Wedge,
 }
 
-/// From the group's point to each slot.
+/// The offset of each slot from the group's goal.
 pub(super) fn lay_out(
     formation: Formation,
     count: usize,
@@ -72,7 +72,7 @@ pub(super) fn lay_out(
     slots.into_iter().map(|(ahead, aside)| facing.turned(ahead, aside) * spacing).collect()
 }
 
-/// The slots that have been placed, by squares as wide as the spacing.
+/// A spatial hash of the slots placed so far, with buckets as wide as the spacing.
 struct Taken {
     spacing: f64,
     points: FastMap<[i64; 2], Vec<[f64; 3]>>,
@@ -108,7 +108,8 @@ pub(super) fn fit(
     let mut points = Vec::from_iter(offsets.iter().map(|offset| offset.added_to(goal)));
     let Some(center) = resolve(walk, goal.into())?.found() else { return Ok(points) };
     let (grid, goal) = (walk.rules.grid, fit_point(walk, center, goal));
-    // Stepping agents rest on nodes, so slots that are about a cell apart must be on different ones.
+    // Stepping agents rest on nodes, so slots that are about a cell apart must be on different
+    // ones.
     let on_node =
         |place, point| if spacing < 1.5 * grid.cell { grid.position(place) } else { point };
     let (mut taken, mut blocked) = (Taken { spacing, points: FastMap::default() }, Vec::new());
@@ -136,9 +137,9 @@ pub(super) fn fit(
     Ok(points)
 }
 
-/// A slot for each member, such that their ways don't cross. Both are given as seen along the route,
-/// with `x` ahead. Sorting by ranks and files comes close, and pairs then swap while that lowers the
-/// sum of their squared distances.
+/// Assigns a slot to each member so that their paths don't cross. Both lists are relative to the
+/// route, with `x` ahead. Sorting by ranks and files gives a first assignment, and pairs then swap
+/// while that lowers the sum of the squared distances.
 pub(super) fn assign(members: &[Vector], slots: &[Vector]) -> Vec<usize> {
     let spread =
         |along: fn(&Vector) -> f32| slots.iter().map(|it| along(it).abs()).fold(1e-6, f32::max);

@@ -54,7 +54,7 @@ pub struct Occupancy {
     /// Every static, loaded or not.
     statics: BTreeMap<u64, Place>,
     statics_by_region: BTreeSet<(RegionKey, u64)>,
-    /// What the world had at the last commit.
+    /// The loaded regions, profile count and change stamp as of the last commit.
     seen_regions: Vec<RegionKey>,
     seen_profiles: usize,
     seen_changes: Stamp,
@@ -296,7 +296,8 @@ impl Occupancy {
         latest.into_iter().filter_map(|(occupant, place)| Some((occupant, place?)))
     }
 
-    /// Forgets where an occupant was, but for its place in the index. It refuses an agent.
+    /// Forgets an occupant's point and static record, but leaves it in the index. An agent is an
+    /// error.
     fn unlist(&mut self, occupant: Occupant) -> Result<()> {
         if let Occupant::Agent(_) = occupant {
             return Err(Error::invalid("only its crowd can move an agent"));
@@ -310,7 +311,8 @@ impl Occupancy {
         Ok(())
     }
 
-    /// Stages the statics of regions that have come or gone. Returns whether nodes may be new.
+    /// Stages the statics of regions that have loaded or unloaded. Returns true if the regions or
+    /// the profiles have changed, so that all counts must be written again.
     fn follow_regions(&mut self, world: &View) -> bool {
         let loaded = || world.tables[0].regions().map(|(_, region)| region.key);
         let has_new_profile =

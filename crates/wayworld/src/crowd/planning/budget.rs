@@ -1,7 +1,7 @@
 //! The work that a tick's searches may do.
 //!
-//! There are four accounts, so that no kind of order holds up another. Each is paid into every
-//! tick, and saves nothing up. What a round of searches overspends is a debt for later ticks.
+//! There are four accounts, so that no kind of order holds up another. Each gets credit every tick,
+//! and unused credit is lost. What a round of searches overspends is a debt for later ticks.
 
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +13,7 @@ const SHORT_SHARE: f64 = 0.5;
 const START_SHARE: f64 = 3.75;
 /// The budget for planning trips, likewise. One plan takes as long as dozens of routes.
 const PLAN_SHARE: f64 = 3.0;
-/// What is left of the search budget itself while many agents wait for first legs.
+/// The share of the search budget that `General` gets while many agents wait for first legs.
 const RUSH_SHARE: f64 = 0.25;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,7 +29,7 @@ impl Account {
     /// In the order in which a tick serves them.
     pub(super) const ALL: [Self; 4] = [Self::Short, Self::General, Self::Starts, Self::Plans];
 
-    /// The searches that it pays for.
+    /// The kinds of search that the account pays for.
     pub(super) fn kinds(self) -> &'static [SearchKind] {
         match self {
             Self::Short => &[SearchKind::Short],

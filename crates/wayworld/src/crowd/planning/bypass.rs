@@ -1,4 +1,4 @@
-//! Ways round jams.
+//! Reroutes agents around traffic jams.
 //!
 //! Searches know nothing of traffic. So a bypass is two searches, to and from a random point beside
 //! the jam, and replaces the next stretch of a path if it saves more waiting than it adds walking.
@@ -16,12 +16,12 @@ use crate::navigation::search::{Effort, Outcome, Request, View, Waypoint};
 
 /// The nodes of a path that a bypass of scale 1 replaces.
 const STRETCH_NODES: usize = 48;
-/// Waiting is sampled at every third node, and each waiting agent there counts as this many cells.
+/// The interval at which waiting is sampled, and the cost in cells of each agent waiting there.
 const SAMPLE_NODES: usize = 3;
 const CELLS_PER_WAITER: f64 = 1.2;
 /// A bypass must save at least this.
 const MIN_SAVING_CELLS: f64 = 4.0;
-/// How far the point is from the jam. It is to the right, so that opposing flows don't meet there.
+/// How far the via point is from the jam. It is to the right, so that opposing flows don't meet.
 const ASIDE_CELLS: Range<u64> = 10..30;
 /// This many waiting agents are a blockage. A bypass of one is scaled by up to `MAX_SCALE`, and may
 /// go to either side.
@@ -29,13 +29,13 @@ const BLOCKAGE_WAITERS: f64 = 20.0;
 const MAX_SCALE: u64 = 6;
 /// An agent whose searches found nothing better waits this much longer before it asks again.
 const FAILURE_PENALTY_SECONDS: f64 = 2.0 * BYPASS_INTERVAL_SECONDS;
-/// A half that takes more than this is given up.
+/// The budget of each of a bypass's two searches.
 const EFFORT: Effort = Effort { budget: 16_384, ..Effort::WHOLE };
 
 /// Scratch memory.
 #[derive(Debug, Default)]
 pub(super) struct Bypasser {
-    /// The routes to the point and from it, in that order.
+    /// The routes to the via point and from it, in that order.
     halves: [Vec<Place>; 2],
     waypoints: Vec<Waypoint>,
     /// What the present attempt's searches have cost.

@@ -1,9 +1,9 @@
 //! Decides where each follower should stand, and requests its paths, for any way of moving.
 //!
-//! A follower measures its target's velocity. From afar it heads for where it would meet the target.
-//! Once near it takes a station, which moves with the target, and its path leads to where that
-//! station will be. While the target is still, no station changes and a follower that rests stays at
-//! rest, so a crowd of them always settles.
+//! A follower measures its target's velocity. From afar it heads for the intercept point. Once near
+//! it takes a *station*, a point of its own that moves with the target, and its path leads to where
+//! that station will be. While the target is still, no station changes and a follower that rests
+//! stays at rest, so a crowd of followers always settles.
 
 use std::f64::consts::{FRAC_PI_2, PI};
 
@@ -15,7 +15,8 @@ use crate::navigation::search::{View, Walk, Walker, fit_point, resolve};
 
 /// The time over which a target's velocity is smoothed.
 const SMOOTHING_SECONDS: f64 = 0.25;
-/// A target is still once it has missed two moves and this much more, or after the longest pause.
+/// A target counts as still after twice its last interval between moves plus `STILL_SECONDS`, or at
+/// the latest after `MAX_PAUSE_SECONDS`.
 const STILL_SECONDS: f64 = 0.1;
 const MAX_PAUSE_SECONDS: f64 = 1.5;
 /// A longer move in one go is a teleport.
@@ -23,23 +24,26 @@ const MAX_MOVE_CELLS: f64 = 16.0;
 /// How often a follower decides again: usually, and when it is far away or nothing is urgent.
 const DECISION_SECONDS: f64 = 0.25;
 const SLOW_DECISION_SECONDS: f64 = 1.0;
-/// A follower takes a station once it is this many seconds' walk from the outermost.
+/// A follower takes a station once it is this many seconds' walk from the outermost station.
 const NEAR_SECONDS: f64 = 1.25;
-/// Once it has caught up, its path leads this far beyond a moving station, so that it never runs out.
+/// After catching up, a follower aims this far beyond a moving station, so that its path never runs
+/// out.
 const LEAD_SECONDS: f64 = 1.5;
 const MIN_LEAD_CELLS: f64 = 3.0;
 /// The farthest ahead of its target that a pursuer aims.
 const MAX_LEAD_SECONDS: f64 = 8.0;
 const MAX_LEAD_CELLS: f64 = 96.0;
-/// A follower in range waits for a target that comes nearer at this part of its speed.
+/// A follower in range waits in place if its target approaches at this fraction of the target's
+/// speed or more.
 const MIN_CLOSING: f64 = 0.5;
-/// Each decision draws a moving station this part of its distance towards the target's wake.
+/// Each decision pulls a moving station behind the target, by this fraction of the follower's
+/// distance.
 const TRAILING: f64 = 0.15;
-/// It searches again once its aim has moved this part of the distance to it.
+/// A follower searches again once its aim has moved by this fraction of its distance from there.
 const DRIFT_PER_GAP: f64 = 0.25;
 /// No point of a cell is further than this from its centre.
 const CELL_REACH: f64 = 0.71;
-/// Wide bodies keep this many times their radius to themselves, so that at rest they don't touch.
+/// Scales the radius of wide bodies, so that they don't touch at rest.
 const ELBOW_ROOM: f64 = 1.1;
 /// A follower that others have held up for this long, and two steps' time, rests where it is.
 const SETTLE_SECONDS: f64 = 2.0;
@@ -49,7 +53,7 @@ const MAX_PUSH_RADII: f64 = 8.0;
 /// Scratch memory.
 #[derive(Debug, Default)]
 pub(super) struct Following {
-    /// Each follower's index after its target, in order.
+    /// Pairs of target and follower index, sorted by target.
     followers: Vec<(Occupant, u32)>,
     /// The stations round one target.
     taken: Vec<(u32, Body)>,
@@ -75,7 +79,7 @@ fn body_of(agents: &Agents, occupancy: &Occupancy, world: &View, who: Occupant) 
     Some(Body { point, place: agent.place(), radius: radius_of(agent.walker) })
 }
 
-/// Has every follower that may now find a better way decide again.
+/// Marks the followers that a change in the land may affect, so that they decide again.
 pub(super) fn note_changed_land(agents: &mut Agents) {
     let mut next = 0;
     while let Some(&index) = agents.groups().followers.range(next..).next() {
@@ -318,7 +322,8 @@ impl Follower<'_> {
         follow.is_short = distance(follow.station, self.target.point) > self.range(follow);
     }
 
-    /// Where the follower is, if that is in range and it needn't leave the room to others.
+    /// The follower's own position as a station, if that is in range and the followers needn't pack
+    /// tightly.
     fn station_in_place(&self, follow: &Follow) -> Option<Body> {
         let packs = follow.followers > 1 && self.first_ring(follow) == self.contact();
         let is_in_range = self.gap() <= self.range(follow) && !packs;
@@ -351,13 +356,13 @@ impl Follower<'_> {
         spread.or_else(|| stations.in_rings(radii, turn))
     }
 
-    /// The node at which the follower would meet something that moves with the target from `base`.
+    /// The intercept node: where the follower would meet `base`, moving at the target's velocity.
     fn lead(&self, follow: &Follow, base: Body) -> Option<Place> {
         let ([x, z], cell) = (follow.velocity, self.agents.grid.cell);
         let after = |time: f64| [base.point[0] + x * time, base.point[1], base.point[2] + z * time];
         let meets =
             |time| (distance(self.own.point, after(time)) / self.speed()).min(MAX_LEAD_SECONDS);
-        // Each round is averaged with the last, so that it converges for a target that comes nearer.
+        // Fixed-point iteration, damped so that it also converges for an approaching target.
         let mut seconds = (0..6).fold(meets(0.0), |time, _| time.midpoint(meets(time)));
         let seconds_a_cell = cell / libm::hypot(x, z);
         if follow.has_caught_up {
@@ -367,11 +372,12 @@ impl Follower<'_> {
         walk_toward(self.walk, base.point, end).map(|(place, _)| place)
     }
 
-    /// Has a follower rest where it is if those who rest round a still target have long held it up.
+    /// Returns true if the follower should rest where it is, because it has long been held up near
+    /// a still target, or beside followers that rest there.
     fn settle(&mut self, follow: &mut Follow, nearby: &mut Vec<(Occupant, Place)>) -> bool {
         let (agents, agent, clock) = (&*self.agents, &self.agents[self.index], self.agents.clock);
         let nodes = agent.path.len() as u32;
-        // A way round others has just been accepted, and is measured from its start.
+        // If a detour has just been accepted, progress is measured from the detour's length.
         if nodes == agent.progress.shortest {
             follow.fewest_nodes = follow.fewest_nodes.max(nodes);
         }
@@ -423,7 +429,7 @@ impl Follower<'_> {
         catches_up
     }
 
-    /// The target on the nearest node that the follower can stand on, if any is near.
+    /// The target, moved to the nearest node that the follower can stand on, if any is near.
     fn footing(&self) -> Option<Body> {
         let place = resolve(self.walk, self.target.point.into()).ok()?.found()?;
         Some(Body { place, point: fit_point(self.walk, place, self.target.point), ..self.target })
@@ -461,13 +467,14 @@ impl Follower<'_> {
         self.own.radius + self.target.radius
     }
 
-    /// The range of its order, but no less than beside the target, even across a corner.
+    /// The order's range in world units, but at least enough to stand diagonally beside the target.
     fn range(&self, follow: &Follow) -> f64 {
         let cell = self.agents.grid.cell;
         (follow.range_cells * cell).max(self.contact() + cell / 2.0)
     }
 
-    /// Followers keep just within range if there is room for all there, and otherwise close in.
+    /// The radius of the first ring of stations: just within range if all followers fit there, and
+    /// otherwise touching the target.
     fn first_ring(&self, follow: &Follow) -> f64 {
         let at_range = (follow.range_cells - CELL_REACH) * self.agents.grid.cell;
         let has_room = follow.followers as usize <= self.ring_holds(at_range);

@@ -18,8 +18,8 @@ pub(super) struct Marching {
 }
 
 impl Marching {
-    /// Writes a member's path to `path`, the last node first, and gives the work. `None` if the agent is
-    /// in no group, or can't walk straight to its line and from there to its slot.
+    /// Writes a member's path to `path`, the last node first, and returns the work done. `None` if
+    /// the agent is in no group, or can't walk straight to its line and from there to its slot.
     pub(super) fn lay(
         &mut self,
         (agents, index): (&Agents, u32),

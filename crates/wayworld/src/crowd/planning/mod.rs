@@ -1,4 +1,5 @@
-//! Finds paths for the agents that have asked, on all threads, under a budget of work for each tick.
+//! Finds paths for the agents that have asked, on all threads, under a budget of work for each
+//! tick.
 //!
 //! Searches run in rounds, whose size doesn't depend on the threads. The budget is checked only
 //! between rounds, and answers are applied in the queue's order, so the result is the same at any
@@ -44,14 +45,14 @@ use crate::navigation::search::{Effort, GoalKind, Outcome, SEARCH_WORK, Search, 
 use crate::{Error, ErrorKind, Result, Trip};
 
 const SEARCHES_PER_ROUND: usize = 16;
-/// With this many long orders waiting, paths on polygons are cut short, to save listing their
-/// nodes.
+/// With this many long orders waiting, paths on polygons are cut short, which saves converting all
+/// of each to nodes.
 const BACKLOG_ORDERS: usize = 32;
 /// The nodes that such a path is cut to.
 const BACKLOG_LEG_NODES: usize = 192;
 /// The work that is expected of a search for many targets or for the closest, besides listing them.
 const MANY_TARGETS_WORK: u64 = 1000;
-/// With this many agents waiting to set out, their first legs come before most whole routes.
+/// With this many agents waiting for a first leg, the budget for whole routes is cut.
 const RUSH_AGENTS: usize = 64;
 /// However little credit is left, a search may do this much work before it pauses.
 const MIN_SLICE: u64 = 1024;
@@ -91,13 +92,13 @@ impl Planner {
         self.state.failed_regions.extend(keys);
     }
 
-    /// Scratch for a search between two ticks.
+    /// A search buffer for use between ticks.
     pub(crate) fn search(&mut self) -> &mut Search {
         self.workers.resize_with(self.workers.len().max(1), Worker::default);
         &mut self.workers[0].search
     }
 
-    /// Regions have been loaded or unloaded.
+    /// Call this when regions have been loaded or unloaded.
     pub(crate) fn note_streaming(&mut self, world: &View) {
         self.state.failed_regions.retain(|&key| !world.is_loaded(key));
         self.state.rechecks.schedule(Cause::Streaming);
@@ -129,8 +130,8 @@ impl Planner {
         self.workers.resize_with(parallel::threads().min(SEARCHES_PER_ROUND), Worker::default);
     }
 
-    /// Searches until the queue is empty or the budget is spent. If it stops early because trips
-    /// need their next legs, it returns those: fill them in, and call it again.
+    /// Searches until the queue is empty or the budget is spent, and then returns `None`. If trips
+    /// need their next legs, it stops early and returns those: fill them in, and call it again.
     pub(crate) fn run(
         &mut self,
         agents: &mut Agents,
@@ -330,8 +331,8 @@ impl Planner {
         self.state.budget.spent
     }
 
-    /// Finishes the checks of paths, and drops the flow fields and paused searches. A save holds none
-    /// of those.
+    /// Finishes the checks of paths, and drops the flow fields and paused searches. A save holds
+    /// none of those.
     pub(crate) fn settle(&mut self, agents: &mut Agents, world: &View) {
         self.path_checks.run(agents, world, u64::MAX);
         (self.fields, self.paused) = Default::default();
@@ -346,7 +347,7 @@ impl Planner {
     }
 }
 
-/// What is known of a job's work beforehand, so that a round ends early if its jobs are expensive.
+/// Estimates a job's work, so that a round takes fewer jobs if they are expensive.
 fn expected_work(agents: &Agents, job: &Job) -> u64 {
     let (grid, request, goal) = (&agents.grid, &job.request, &job.request.goal);
     let listing = goal.listing_work(grid);
@@ -359,7 +360,7 @@ fn expected_work(agents: &Agents, job: &Job) -> u64 {
     NODE_WORK * nodes + if is_closest { MANY_TARGETS_WORK } else { 0 }
 }
 
-/// `plan` is the agent's if the job has a path.
+/// Applies a job's answer to its agent. `plan` is used only if there is a path.
 fn give_answer(agents: &mut Agents, job: &Job, answer: Answer, plan: Plan) {
     let (index, path) = (job.due.index, &job.output.path);
     match answer {

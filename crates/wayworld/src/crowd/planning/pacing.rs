@@ -20,7 +20,8 @@ const LEAD_SECONDS: f64 = 2.5;
 const MIN_SPEED_SHARE: f64 = 0.45;
 /// A member is in the way of another that would reach it in this time.
 const IN_THE_WAY_SECONDS: f64 = 0.5;
-/// Caps that distance, so that a fast group compares only near neighbours.
+/// Caps the distance covered in `IN_THE_WAY_SECONDS`, so that a fast group compares only near
+/// neighbours.
 const MAX_IN_THE_WAY_RADII: f64 = 6.0;
 /// A member's direction is towards the node that is this far along its path.
 const DIRECTION_NODES: usize = 3;
@@ -32,9 +33,10 @@ struct Member {
     direction: Vector,
     /// In world units, and at least half a cell.
     radius: f32,
-    /// On the ground where it is, in world units a second. One who is stuck holds nobody up.
+    /// Its speed on its present terrain, in world units a second. `None` if it is stuck, so that it
+    /// holds nobody up.
     speed: Option<f64>,
-    /// The world units that it has to go.
+    /// Its remaining distance, in world units.
     left: Option<f64>,
 }
 
@@ -106,7 +108,7 @@ fn speed_shares(members: &[Member], speed: f64) -> Vec<f64> {
         unsettled.entry(square(member)).or_default().push(at);
     }
 
-    // Each hands its share to those in its way, and they hand it on. The quickest begin.
+    // A member passes its share on to slower ones in its way, and so on. The fastest go first.
     let mut pushers = Vec::from_iter((0..members.len()).filter(|&at| members[at].left.is_some()));
     pushers.sort_by(|&a, &b| shares[a].total_cmp(&shares[b]));
     while let Some(pusher) = pushers.pop() {
@@ -140,7 +142,7 @@ fn cells_left(
         let stride = March::stride(grid, route, marcher.passed);
         let offset = Vector::from(grid.lattice.displacement(node.column(), agent.place().column()));
         let lead = offset.dot(stride.unit());
-        // One that has gone its own way is at least as far on as its path is short.
+        // A member that has left the route is advanced by the length of its own path instead.
         let is_past = lead >= stride.length()
             || route.len() - marcher.passed > 2 * agent.path.len() + 256
                 && agent.plan == Plan::Complete;

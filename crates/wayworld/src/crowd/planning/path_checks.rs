@@ -1,7 +1,7 @@
 //! Finds the agents whose paths a change in the world has closed or made more costly.
 //!
-//! A pass looks at each agent's path in turn, and may take several ticks. That is safe, because each
-//! step is checked again when it is taken. Changes that come meanwhile wait for the next pass.
+//! A pass looks at each agent's path in turn, and may take several ticks. That is safe, because
+//! each step is checked again when it is taken. Changes that come meanwhile wait for the next pass.
 
 use crate::crowd::agents::{AgentState, Agents};
 use crate::crowd::moves::Move;
@@ -9,7 +9,7 @@ use crate::navigation::graph::Volume;
 use crate::navigation::search::{View, Walk};
 use crate::navigation::tables::Lookup;
 
-/// More changes than this in one pass are merged into one volume that covers them all.
+/// More changes than this in one pass are merged into their bounding box.
 const MAX_SEPARATE_CHANGES: usize = 256;
 /// The work of looking up one step of a path.
 const STEP_WORK: u64 = 2;
@@ -35,8 +35,8 @@ impl PathChecks {
         }
     }
 
-    /// Has the agents whose paths have got worse search again. Stops after about `budget` work, and
-    /// gives the work done.
+    /// Queues a new search for each agent whose path has got worse. Stops after about `budget`
+    /// work, and returns the work done.
     pub(super) fn run(&mut self, agents: &mut Agents, world: &View, budget: u64) -> u64 {
         let mut work = 0;
         while work < budget {

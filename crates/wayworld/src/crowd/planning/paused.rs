@@ -12,7 +12,8 @@ use crate::navigation::search::{Effort, Outcome, Request, Route, Search, View, s
 
 /// Past this many paused searches, which each hold their memory, the next ones run to their ends.
 const MAX_PAUSED: usize = 64;
-/// An agent that has moved joins its route this many nodes after the nearest of the first few.
+/// An agent that has moved joins its route `JOIN_NODES` after the nearest of the route's
+/// `FIRST_NODES`.
 const JOIN_NODES: usize = 8;
 const FIRST_NODES: usize = 512;
 /// The work that the search for that join may take.
@@ -30,8 +31,8 @@ pub(super) struct PausedSearch {
 }
 
 impl PausedSearch {
-    /// A search starts over when the land has changed. It then gets as much as it has had so far, so
-    /// that it ends however often that happens.
+    /// The work that the search may do now. A change in the land restarts it, and it then gets as
+    /// much as it has used so far, so that it finishes however often that happens.
     pub(super) fn budget(&self, world: &View, slice: u64) -> u64 {
         if Arc::ptr_eq(&self.edition, &world.edition) { slice } else { slice.max(self.work) }
     }
@@ -63,8 +64,8 @@ impl PausedSearches {
     }
 }
 
-/// Makes a route start where `request` does, and gives the work. It leaves `places` empty if there is
-/// no short way from there onto it.
+/// Splices `places` so that it starts at `request.from`, and returns the work done. It leaves
+/// `places` empty if there is no short path from there onto the route.
 pub(super) fn join_route(
     world: &View,
     request: &Request,

@@ -12,8 +12,8 @@ use crate::crowd::StuckReason;
 use crate::crowd::agents::{Agents, Plan};
 use crate::navigation::search::{Reach, Search, View};
 
-/// The work of asking whether a goal can be reached. That looks each target up, which takes some times
-/// as long as listing it.
+/// The work of one reachability test: `REACH_WORK`, plus `LOOK_UP_RATIO` times the work of listing
+/// the goal's targets.
 const REACH_WORK: i64 = 24;
 const LOOK_UP_RATIO: i64 = 4;
 
@@ -43,7 +43,7 @@ impl Rechecks {
         self.next_cause = self.next_cause.max(cause);
     }
 
-    /// Gives the work done.
+    /// Continues the pass for about `allowed` work, and returns the work done.
     pub(super) fn run(
         &mut self,
         agents: &mut Agents,

@@ -1,8 +1,8 @@
 //! Flow fields for the goals that many queued agents share.
 //!
 //! A field lasts while agents are queued for its goal. It may be out of date, so each route that is
-//! read from it is checked. One field at a time is filled, outwards from its goal, over as many ticks
-//! as the budget needs.
+//! read from it is checked. One field at a time is filled, outwards from its goal, over as many
+//! ticks as the budget needs.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -24,7 +24,7 @@ pub(super) struct FlowFields {
     fields: FastMap<SharedGoal, FlowField>,
     /// The fields that are yet to be filled, each with its radius in cells.
     unfilled: VecDeque<(SharedGoal, f64)>,
-    /// The `View::edition` in which the first of those was begun, if it has been.
+    /// The `View::edition` in which the first unfilled field was begun, if it has been.
     begun_in: Option<Arc<()>>,
     search: Search,
 }
@@ -40,7 +40,7 @@ impl FlowFields {
         let sharers = agents.queue.sharers(&goal);
         let nodes = (FIELD_NODES_PER_SHARER * f64::from(sharers)).min(MAX_FIELD_NODES);
         let radius = (nodes / std::f64::consts::PI).sqrt();
-        // Finding ways back for a field is work that can't be counted in nodes.
+        // A walker that needs a way back gets no field: that work can't be budgeted by nodes.
         let is_shared = sharers >= MIN_SHARERS && !goal.walker.needs_way_back;
         if is_shared && cost <= radius && !self.fields.contains_key(&goal) {
             self.fields.insert(goal, FlowField::default());
@@ -55,7 +55,7 @@ impl FlowFields {
             && let Some((goal, radius)) = self.unfilled.pop_front()
         {
             let begun_in = self.begun_in.take();
-            // A change in the land leaves a field as far as it has got.
+            // If the land has changed, the field stays partly filled.
             let is_current = begun_in.as_ref().is_none_or(|it| Arc::ptr_eq(it, &world.edition));
             let Some(field) = self.fields.get_mut(&goal).filter(|_| is_current) else { continue };
             // A field that can't be begun stays empty, and each agent's own search reports why.

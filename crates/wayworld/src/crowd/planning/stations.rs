@@ -1,8 +1,8 @@
 //! Finds a follower a *station*: a point of its own near its target.
 //!
-//! Stations lie in rings round the target, a body's width apart, each in a straight line that can be
-//! walked both ways. So a station is on the target's side of any wall, and on its floor. A follower
-//! takes the free one that is nearest to its own bearing, in the first ring that has any.
+//! Stations lie in rings round the target, a body's width apart, each in a straight line that can
+//! be walked both ways. So a station is on the target's side of any wall, and on its floor. A
+//! follower takes the free one that is nearest to its own bearing, in the first ring that has any.
 
 use std::f64::consts::TAU;
 
@@ -15,7 +15,7 @@ pub(super) const MAX_RINGS: usize = 8;
 /// Points are tried this many times for each body's width along a ring, up to a limit.
 const TRIES_PER_WIDTH: f64 = 3.0;
 const MAX_TRIES_PER_RING: usize = 128;
-/// One search for a station casts at most this many lines.
+/// One search for a station tests at most this many candidates by raycast.
 const MAX_LINES: usize = 96;
 /// Two bodies may overlap by this part of their radii, which forgives rounding.
 const TOLERANCE: f64 = 0.01;
@@ -33,7 +33,7 @@ pub(super) struct Body {
 pub(super) struct Stations<'a> {
     pub walk: &'a Walk<'a>,
     pub occupancy: &'a Occupancy,
-    /// On a node of the follower's.
+    /// The target, snapped to a node that the follower can stand on.
     pub target: Body,
     pub follower: Body,
     pub index: u32,
@@ -48,7 +48,8 @@ impl Stations<'_> {
         (self.is_free(station.point) && self.has_line(station.point)).then_some(station)
     }
 
-    /// The first station in rings of these radii, at most `turn` radians from the follower's bearing.
+    /// The first station in rings of these radii, at most `turn` radians from the follower's
+    /// bearing.
     pub(super) fn in_rings(&self, radii: impl Iterator<Item = f64>, turn: f64) -> Option<Body> {
         let bearing = self.bearing_of(self.follower.point);
         self.first_of(radii.flat_map(|radius| {
@@ -73,7 +74,8 @@ impl Stations<'_> {
         matches!(ray, Ok(Ray::Clear { place, .. }) if place.y.abs_diff(self.target.place.y) <= climb)
     }
 
-    /// Each candidate is a distance and a bearing from the target. A wall on the way brings it nearer.
+    /// The first usable station among candidates, each a distance and a bearing from the target. A
+    /// candidate behind a wall is moved in front of the wall.
     fn first_of(&self, candidates: impl Iterator<Item = (f64, f64)>) -> Option<Body> {
         let [x, y, z] = self.target.point;
         let points = candidates.map(|(radius, bearing)| {
@@ -117,7 +119,8 @@ impl Stations<'_> {
     }
 }
 
-/// How far a walker gets in a straight line, or `None` if it can't stand at `from` or needs land.
+/// How far a walker gets in a straight line. `None` if it can't stand at `from`, or the line
+/// reaches unloaded land.
 pub(super) fn walk_toward(
     walk: &Walk<'_>,
     from: [f64; 3],

@@ -34,7 +34,7 @@ impl Leg {
     }
 }
 
-/// Sends on the agents whose regions have loaded, and tells those whose regions have `failed`.
+/// Resumes the agents whose regions have loaded, and reports those whose regions have `failed`.
 pub(super) fn wake_waiters(agents: &mut Agents, world: &View, failed: &BTreeSet<RegionKey>) {
     let mut next = 0;
     while let Some(&index) = agents.groups().waiting.range(next..).next() {

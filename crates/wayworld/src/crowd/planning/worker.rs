@@ -20,7 +20,8 @@ pub(super) const ANSWER_WORK: u64 = 8;
 /// The work charged for each node of a path, on top of its search.
 pub(super) const NODE_WORK: u64 = 3;
 
-/// The most nodes of a first leg, and of any path. Laying a path can't pause.
+/// The most nodes of a first leg, and of any path. Converting a route to a path can't be paused, so
+/// its length is capped.
 pub(super) const FIRST_LEG_NODES: usize = 40;
 const MAX_PATH_NODES: usize = 8192;
 /// The work of reading a first leg from a flow field, besides that of its nodes.
@@ -32,9 +33,9 @@ pub(super) struct Job {
     pub due: DueSearch,
     pub request: Request,
     pub effort: Effort,
-    /// The search to go on with, and afterwards the one that has paused.
+    /// On input, the paused search to resume. On output, the search if it has paused.
     pub paused: Option<PausedSearch>,
-    /// The path ends on the way to the goal.
+    /// The path stops short of the goal.
     pub is_cut_short: bool,
     pub shared_goal: Option<SharedGoal>,
     /// Where it walks in the lane, from the middle (0) to the right edge (1).
@@ -60,10 +61,10 @@ pub(super) enum Answer {
     Searched(f64),
     FromFlowField,
     Refused(StuckReason),
-    /// It takes a trip to tell.
+    /// The answer depends on unloaded land, so the agent needs a `Trip`.
     NotLoaded,
-    /// Another thread shut a door on the route before it was made into a path, or the agent has moved
-    /// away from it.
+    /// Another thread shut a door on the route before it was made into a path, or the agent has
+    /// moved away from it.
     Outdated,
     Paused,
 }
@@ -74,7 +75,7 @@ pub(super) struct Worker {
     pub route: Route,
     pub lane: Lane,
     marching: Marching,
-    /// To take the place of `search` when that pauses.
+    /// Buffers that replace `search` when a paused job takes it away.
     spare_searches: Vec<Search>,
     /// The fallbacks counted by searches that this worker has since swapped for others.
     fallbacks: u64,
@@ -83,7 +84,8 @@ pub(super) struct Worker {
 }
 
 impl Worker {
-    /// Answers a job from its group's route or its goal's flow field if that is legal, or else by a search.
+    /// Answers a job from its group's route or its goal's flow field if that is legal, or else by a
+    /// search.
     pub(super) fn run(
         &mut self,
         agents: &Agents,
@@ -209,7 +211,8 @@ impl Job {
         if self.effort.wants_first_leg { FIRST_LEG_NODES } else { MAX_PATH_NODES }
     }
 
-    /// Moves a route into this agent's part of its lane. Returns false if a step is illegal.
+    /// Makes the job's path from a route, shifted to this agent's side of the lane. Returns false
+    /// if a step is illegal.
     fn make_path(
         &mut self,
         agents: &Agents,
@@ -217,7 +220,7 @@ impl Job {
         route: &[Place],
         lane: &mut Lane,
     ) -> Result<bool> {
-        // A whole route is kept once finding it has taken more work than making a path of it will.
+        // Keep the whole route if finding it cost more than converting it will.
         let keeps_whole = !self.is_cut_short && self.work > NODE_WORK * route.len() as u64;
         let nodes = route.len().min(if keeps_whole { MAX_PATH_NODES } else { self.max_nodes() });
         self.is_cut_short |= nodes < route.len();

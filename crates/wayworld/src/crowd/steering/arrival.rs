@@ -1,4 +1,4 @@
-//! Where a disc stops, and how it gets back there.
+//! Where a disc stops, and how it returns to that spot, its *home*, after being pushed off.
 //!
 //! If the end of its path is taken and its goal has other nodes, it goes to a free one. Otherwise
 //! those who share the goal stop around it, in a circle that grows with their number.
@@ -12,22 +12,23 @@ use crate::crowd::discs::{Beyond, Disc, Home, Purpose, Size, Vector};
 use crate::crowd::stepping::meets;
 use crate::navigation::search::{Cursor, GoalKind, Walk};
 
-/// The share of that circle that its discs cover.
+/// The fraction of the circle around a shared goal that the arrived discs cover.
 const PACKING: f32 = 0.6;
-/// The radius of a circle as large as a cell, in cells.
+/// The radius of a circle with the area of a square cell, in cells.
 const CELL_RADIUS: f32 = 0.56;
 /// A disc that has queued this long behind others who have arrived stops where it is: beside a
 /// wall, and in the open.
 const QUEUE_SECONDS: f32 = 3.0;
 const OPEN_QUEUE_SECONDS: f32 = 8.0;
-/// The calm that a disc waits for at most, before it tries for its goal again.
+/// The longest that a disc waits undisturbed before it tries to return home again.
 const MAX_PATIENCE_SECONDS: f32 = 32.0;
-/// If it fails after this much calm, it makes do with being up to so many radii away.
+/// Once its wait has grown to `LAST_TRY_SECONDS`, a disc that fails again settles for being up to
+/// `MAX_SLACK_RADII` from home.
 const LAST_TRY_SECONDS: f32 = 4.0;
 const MAX_SLACK_RADII: f32 = 8.0;
 /// A disc touches those who come within this many radii of its centre.
 const TOUCH_RADII: f32 = 1.2;
-/// A disc's claim to a spot counts from this many radii away.
+/// Another disc's resting spot counts as claimed while that disc is within this many radii.
 const CLAIM_RADII: f32 = 12.0;
 /// The nodes that a search for another end, or for the way home, may visit.
 const END_SEARCH_NODES: usize = 2048;
@@ -104,7 +105,8 @@ fn is_taken(agents: &Agents, index: u32, point: [f64; 3], size: Size) -> bool {
         || agents.discs.is_fixed_at(point, size, index)
 }
 
-/// Whether a body on a point would overlap one that is fixed, or the spot where another disc will rest.
+/// Whether a body on a point would overlap one that is fixed, or the spot where another disc will
+/// rest.
 fn is_claimed(agents: &Agents, index: u32, point: [f64; 3], size: Size) -> bool {
     let rests_there = |other, disc: &Disc| {
         let is_ending = disc.purpose == Purpose::Travel && disc.course.beyond == Beyond::End;
@@ -119,7 +121,7 @@ fn is_claimed(agents: &Agents, index: u32, point: [f64; 3], size: Size) -> bool 
         || agents.discs.is_fixed_at(point, size, index)
 }
 
-/// The place by which those who share a goal know each other.
+/// The goal's first place, which identifies the agents that share the goal.
 fn anchor_of(task: &Task) -> Option<Place> {
     match task {
         Task::Go(goal) => Some(goal.places()[0]),
@@ -168,7 +170,7 @@ pub(super) fn stop_or_choose_other_end<'w>(
     // A narrow place has no room for a circle, so latecomers form a queue.
     let patience = if disc.footroom.is_some() { QUEUE_SECONDS } else { OPEN_QUEUE_SECONDS };
     let is_in_queue = disc.still_for > patience && walked <= 1.5 * apart * (arrived + 1.0);
-    // The first to arrive may have been jostled, and will be back.
+    // The first to arrive may have been pushed off the end, but will return to it.
     let has_it_as_home = |_, disc: &Disc| disc.home.is_some_and(|home| home.place == end);
     let around = (point, Size { radius: 4.0 * size.radius, ..size });
     let is_end_taken = is_taken(agents, index, point, Size { radius: 0.9 * size.radius, ..size })
@@ -194,7 +196,7 @@ pub(super) fn stop_or_choose_other_end<'w>(
             return true;
         }
     }
-    // Only a fixed body's owner can clear the goal, so the disc waits beside that.
+    // If a fixed body covers the goal's only spot, the disc waits and doesn't arrive.
     let has_no_room = (blocker.is_resting() || shares_goal)
         && (has_one_end || needs_other_end)
         && (is_in_circle && is_end_taken || is_in_queue && (is_end_taken || shares_goal))

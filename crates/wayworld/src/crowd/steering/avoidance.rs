@@ -1,7 +1,8 @@
-//! Chooses how a walker departs from its preferred velocity, by three rules that people follow.
+//! Local avoidance: how a moving disc departs from its preferred velocity, by three pedestrian
+//! rules.
 //!
 //! - It keeps right of oncoming traffic, and those behind it do likewise, so that lanes form.
-//! - It sidesteps a collision by the clearance that is missing, the more the sooner that would come.
+//! - It sidesteps a predicted collision by the missing clearance, and harder if that is sooner.
 //! - It keeps its distance behind those who go its way. It never brakes for oncoming traffic, which
 //!   would lock a crowd solid.
 
@@ -9,7 +10,7 @@ use crate::crowd::discs::{Beyond, Body, Disc, Role, Swerve, Vector};
 use crate::navigation::tables::with_avx2;
 
 const LANES: usize = 8;
-/// One who goes first counts as this many times heavier.
+/// The body with right of way counts as this many times heavier.
 const RANK_WEIGHT: f32 = 4.0;
 /// A walker avoids the bodies within the distance that it covers in this time.
 const SIGHT_SECONDS: f32 = 1.55;
@@ -23,17 +24,20 @@ const QUEUE_RADII: f32 = 4.0;
 const ONCOMING_COSINE: f32 = -0.82;
 /// Two bodies go the same way if that cosine is above this.
 const SAME_WAY_COSINE: f32 = 0.15;
-/// Half the width of a walker's lane, in sums of two radii: for oncoming traffic, and for a leader.
+/// Half the width of the lane in which a disc reacts to oncoming traffic, and to a leader. The unit
+/// is the sum of the two radii.
 const ONCOMING_LANE: f32 = 1.3;
 const LEADER_LANE: f32 = 0.55;
 /// The sine of the sharpest turn to the right.
 const MAX_VEER: f32 = 0.85;
 /// The share of their turn that a walker copies from those in front, so that lanes form.
 const COPIED_VEER: f32 = 0.85;
-/// With this many oncoming, those on its right count too, for this share.
+/// With `CROWD_SIZE` oncoming bodies, those on the disc's right also make it veer, with the weight
+/// `WRONG_SIDE_SHARE`.
 const CROWD_SIZE: f32 = 3.0;
 const WRONG_SIDE_SHARE: f32 = 0.7;
-/// Two who meet pass on the right unless they are already this share of their radii to the left.
+/// Two discs that meet keep right, unless they are already offset the other way by this fraction of
+/// their summed radii.
 const RIGHT_BIAS: f32 = 0.05;
 /// How far ahead a walker predicts collisions.
 const HORIZON_SECONDS: f32 = 4.0;
@@ -69,7 +73,7 @@ const QUEUE_SECONDS: f32 = 0.3;
 pub(super) struct Neighbor {
     pub id: u32,
     pub offset: Vector,
-    /// Between their edges. It is negative if they overlap.
+    /// The distance between the two bodies' edges. It is negative if they overlap.
     pub gap: f32,
 }
 
@@ -79,7 +83,7 @@ pub(super) fn sight(disc: &Disc) -> f32 {
     (SIGHT_SECONDS * disc.speed).clamp(2.0 * disc.size.radius, MAX_SIGHT_RADII * disc.size.radius)
 }
 
-/// Eight neighbours, field by field.
+/// Eight neighbours as a structure of arrays, for SIMD.
 #[derive(Clone, Copy, Debug, Default)]
 struct Lanes {
     x: [f32; LANES],
@@ -90,7 +94,8 @@ struct Lanes {
     intent_x: [f32; LANES],
     intent_z: [f32; LANES],
     veer: [f32; LANES],
-    /// How much of a sidestep it can be expected to make, before sizes count. 0 unless it walks.
+    /// The disc's `advantage` over this neighbour, or 0 if the neighbour isn't walking and so won't
+    /// sidestep.
     give: [f32; LANES],
 }
 
@@ -122,7 +127,7 @@ impl Sighted {
     }
 }
 
-/// How many times its own weight a body has against another, by which of them goes first.
+/// The factor on `own`'s weight against `other`: above 1 if `own` has right of way.
 #[inline(always)]
 pub(super) fn advantage(own: &Body, other: &Body) -> f32 {
     let rank = |it: &Body| {
@@ -140,10 +145,10 @@ pub(super) fn advantage(own: &Body, other: &Body) -> f32 {
     }
 }
 
-/// What a walker's neighbours add up to, lane by lane.
+/// The avoidance terms, accumulated over a disc's neighbours for each SIMD lane.
 struct Sums {
     oncoming: [f32; LANES],
-    /// How many are oncoming, and the nearness of those of them who will pass on its right.
+    /// The count of oncoming bodies, and the summed nearness of those that will pass on the right.
     crowd: [f32; LANES],
     wrong_side: [f32; LANES],
     inherited_veer: [f32; LANES],
@@ -170,8 +175,8 @@ fn only_if(condition: bool, value: f32) -> f32 {
     if condition { value } else { 0.0 }
 }
 
-/// It has no branches, so that it compiles to vector instructions. Vectors are as the walker sees
-/// them, with `x` ahead and `z` to its right.
+/// Adds eight neighbours to `sums`. It has no branches, so that it compiles to vector instructions.
+/// Vectors are in the disc's frame, with `x` ahead and `z` to its right.
 #[inline(always)]
 fn add_up(
     sums: &mut Sums,
@@ -236,7 +241,7 @@ fn add_up(
         sums.behind_leader[lane] =
             least(sums.behind_leader[lane], if leads { allowed } else { speed });
 
-        // Those who make for one spot let the nearest have it, or they would circle it together.
+        // Discs that head for one spot yield to the nearest, or they would all circle it.
         let to_goal = Vector { x: distance_left - offset.x, z: -offset.z };
         let is_rival = is_near_goal
             & is_there
@@ -287,7 +292,7 @@ pub(super) fn swerve(disc: &Disc, own: &Body, sighted: &Sighted) -> Swerve {
         },
     );
     let total = |lanes: [f32; LANES]| lanes.iter().sum::<f32>();
-    // In a crowd it crosses over to the right of them all. A lone pair passes on whichever side it is.
+    // A disc passes a whole crowd on the right. A lone pair keeps whichever sides it is on.
     let wrong_side =
         only_if(total(sums.crowd) >= CROWD_SIZE, WRONG_SIDE_SHARE * total(sums.wrong_side));
     let veer = MAX_VEER * least(total(sums.oncoming) + wrong_side, 1.0);

@@ -16,13 +16,15 @@ pub(super) const ROUNDS: usize = 8;
 const CLOSING_SECONDS: f32 = 0.17;
 /// An overlap of this share of two discs' radii is left alone, so that a crowd comes to rest.
 const SLOP: f32 = 0.005;
-/// Idlers part until they have about this share between them, as they stop a little short of any aim.
+/// Idle discs aim to part by this fraction of their summed radii, as they stop a little short.
 const IDLE_GAP: f32 = 0.03;
 
-/// The one in front counts as this many times heavier, while they overlap by less than this share.
+/// The disc in front counts as `LEAD_WEIGHT` times heavier, while the two overlap by less than
+/// `SLIGHT_OVERLAP` of their summed radii.
 const LEAD_WEIGHT: f32 = 3.0;
 const SLIGHT_OVERLAP: f32 = 0.04;
-/// Corrections from several contacts are scaled down by this much of their sum, or they would overshoot.
+/// A disc's summed correction is divided by this times its summed shares, so that several contacts
+/// don't overshoot.
 const DAMPING: f32 = 0.9;
 
 #[derive(Clone, Copy, Debug)]
@@ -59,9 +61,9 @@ pub(super) fn max_closing(own: &Body, other: &Body, gap: f32, seconds: f32) -> f
     gap / CLOSING_SECONDS.max(seconds)
 }
 
-/// The share of a correction that falls to `own`. The heavier move less, and so does the one who goes
-/// first. Of two who go the same way that is the one in front, so that a crowd's push doesn't add up at
-/// its head, and an arch at a door gives way.
+/// The share of a correction that `own` takes. The larger body moves less, and so does the one with
+/// right of way. Of two that go the same way, the one in front moves less, so that a crowd's push
+/// doesn't build up at its head and a clog at a door breaks up.
 #[inline]
 fn share(own: &Body, other: &Body, offset: Vector, gap: f32) -> f32 {
     let mut advantage = advantage(own, other);
@@ -85,7 +87,8 @@ impl Contacts {
         self.contacts.len()
     }
 
-    /// Lists the contacts of a disc that means to move at `velocity`, and the sleepers that it pushes.
+    /// Lists the contacts of a disc that means to move at `velocity`, and the sleepers that it
+    /// pushes.
     #[inline]
     pub(super) fn add(
         &mut self,
@@ -107,7 +110,7 @@ impl Contacts {
                 _ => offset * (1.0 / (gap + own.radius + other.radius).max(1e-20)),
             };
             let max_closing = max_closing(own, other, gap, seconds).max(-0.5 * disc.speed);
-            // Two that each pushed the other off its goal on the way home would never rest.
+            // A returning disc never pushes another off its goal, or the two would never rest.
             let spares =
                 |mover: &Body, other: &Body| mover.role == Role::Returning && other.is_home;
             let is_immovable =
@@ -131,7 +134,8 @@ impl Contacts {
         }
     }
 
-    /// One round. `old` has every body's velocity, and `new` those of the batch that starts at `first`.
+    /// One Jacobi round. `old` has every body's velocity, and `new` receives those of the batch
+    /// that starts at `first`.
     pub(super) fn relax(&self, old: &[Vector], (first, new): (u32, &mut [Vector]), seconds: f32) {
         for Touching { index, contacts, walls, max_speed } in &self.touching {
             let (own, mut correction, mut count) = (old[*index as usize], Vector::ZERO, 0.0_f32);

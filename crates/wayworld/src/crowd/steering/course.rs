@@ -15,15 +15,15 @@ use crate::navigation::search::{Walk, Waypoint, fit_point, fitted_offset};
 const MAX_LEG_NODES: usize = 256;
 /// A disc aims at least as far ahead as it walks in this time, and at least a node.
 const LOOK_AHEAD_SECONDS: f32 = 0.3;
-/// How far a straight part may be from its nodes, in cells: from those that were laid along a line,
-/// and from those that zigzag, as a way back to the path does.
+/// How far a straight stretch may be from the path's nodes, in cells: for nodes that were laid
+/// along a line, and for the zigzag nodes of a local search.
 const LINE_TOLERANCE: f32 = 0.35;
 const ZIGZAG_TOLERANCE: f32 = 0.75;
 /// The share of its acceleration with which a disc plans to brake.
 const BRAKING_SHARE: f32 = 0.45;
 /// A disc aims to clear a corner by about this share of its radius.
 const CORNER_RADII: f32 = 0.6;
-/// An aim is far if it is this much more than a second's walk away.
+/// An aim is far if its distance exceeds a second's walk by this many cells.
 const FAR_CELLS: f32 = 8.0;
 /// With this few nodes left of a leg, a disc asks for the next leg.
 const NEXT_LEG_NODES: usize = 24;
@@ -36,7 +36,7 @@ const BEND_RADII: f32 = 12.0;
 /// The weight of that direction at the bend itself.
 const ONWARD_WEIGHT: f32 = 2.0;
 
-/// Takes up whatever its agent's task and path now are.
+/// Resets a disc's purpose and course from its agent's present task and path.
 pub(super) fn restart(member: &mut Member<'_, '_>, walk: &Walk<'_>) {
     let (disc, agent) = (&mut *member.disc, &mut *member.agent);
     let is_at_end = agent.is_busy() && agent.plan == Plan::Complete && agent.path.is_empty();
@@ -79,8 +79,8 @@ fn look_ahead_nodes(disc: &Disc, grid: &Grid) -> usize {
     ((disc.speed * LOOK_AHEAD_SECONDS / grid.cell as f32) as usize).clamp(1, 16)
 }
 
-/// Chooses the point to make for. The directions that pass all the nodes so far form a wedge, which
-/// narrows until a node lies outside it.
+/// Chooses the point to steer for. As in the funnel algorithm, the directions that pass near all
+/// the nodes so far form a wedge, which narrows until a node lies outside it.
 pub(super) fn choose_aim(member: &mut Member<'_, '_>, walk: &Walk<'_>) {
     let (disc, agent, grid) = (&mut *member.disc, &*member.agent, &member.step.grid);
     let Some(first) = agent.path.ahead(0) else { return };
@@ -169,7 +169,8 @@ fn resting_point(walk: &Walk<'_>, agent: &AgentState, disc: &Disc, end: Place) -
     }
 }
 
-/// The greatest speed from which a disc can slow to `exit_speed` in a distance, in steps of `seconds`.
+/// The greatest speed from which a disc can slow to `exit_speed` in a distance, in steps of
+/// `seconds`.
 #[inline]
 pub(super) fn entry_speed(disc: &Disc, distance: f32, exit_speed: f32, seconds: f32) -> f32 {
     let braking = BRAKING_SHARE * disc.acceleration;
@@ -187,15 +188,16 @@ pub(super) fn velocity(disc: &Disc, seconds: f32) -> Vector {
     let mut speed = entry_speed(disc, left.abs(), disc.course.exit_speed, seconds).min(top);
     if disc.course.exit_speed == 0.0 {
         speed = speed.min(left.abs() / seconds);
-        // At the speed that it can just lose, it could also circle its goal for ever.
+        // Slow down by the sideways drift, or the disc could orbit its goal for ever.
         let drift = disc.velocity.dot(offset.right()).abs() / distance;
         speed = if speed < top { (speed - drift).max(0.3 * speed) } else { speed };
     }
     offset * (speed.copysign(left) / distance)
 }
 
-/// The direction in which others take a disc to be going. Near a bend that allows for the way on, so
-/// that those who make for one door from both sides know that they go the same way.
+/// The direction in which neighbours take a disc to be going. Near a bend it blends in the
+/// direction after the bend, so that discs nearing one door from its two sides count as going the
+/// same way.
 #[inline]
 pub(super) fn intent(disc: &Disc) -> Vector {
     let direction = disc.preferred.unit();
@@ -274,7 +276,7 @@ pub(super) fn is_far_from_aim(disc: &Disc, cell: f32) -> bool {
 pub(super) fn follow_up(member: &mut Member<'_, '_>, has_new_node: bool) {
     let cell = member.step.grid.cell as f32;
     let gap = |disc: &Disc| Vector::between(disc.position, disc.course.aim).length();
-    // Far from its aim, the nodes that it has passed can wait for its next decision.
+    // Far from the aim, dropping the passed nodes can wait for the disc's next decision.
     let is_due = if is_far_from_aim(member.disc, cell) {
         member.step.is_turn_of(member.index)
     } else {

@@ -1,4 +1,5 @@
-//! Discs on links. A disc waits at the start for its turn, and is then drawn by its agent's `Motion`.
+//! Discs on links. A disc waits at the start for its turn, and is then drawn by its agent's
+//! `Motion`.
 
 use super::detour::wait_at_link;
 use super::reports::{Desk, stance};
@@ -15,7 +16,8 @@ use crate::navigation::tables::Lookup;
 /// Those who wait while others get off a link keep this many radii from its end.
 const STANDOFF_RADII: f32 = 4.5;
 
-/// Has a disc queue for the link that it is near, and sends it across once it stands there in its turn.
+/// Has a disc queue for the link that it is near, and sends it across once it stands there in its
+/// turn.
 pub(super) fn approach(desk: &mut Desk<'_>, walk: &Walk<'_>, index: u32) {
     let (clock, grid, after) =
         (desk.agents.clock, desk.agents.grid, desk.disc(index).course.nodes_after as usize);
@@ -41,7 +43,7 @@ pub(super) fn approach(desk: &mut Desk<'_>, walk: &Walk<'_>, index: u32) {
     let (position, size, gap) =
         (disc.position, disc.size, Vector::between(disc.position, disc.course.aim).length());
     disc.course.standoff = if must_stand_back { STANDOFF_RADII * size.radius } else { 0.0 };
-    // Among others who want the same spot, it sets out from as near as it gets.
+    // The longer a disc is held up near the start, the farther from it the disc may set out.
     let reach = 0.25 * grid.cell as f32 + size.radius * (4.0 * disc.still_for).min(2.0);
     if gap > reach || must_wait {
         return;
@@ -78,8 +80,8 @@ pub(super) fn advance_all(agents: &mut Agents, occupancy: &mut Occupancy) {
     agents.discs.crossing = crossing;
 }
 
-/// Returns whether the disc is still on its link. It pushes those at the end aside as it gets there,
-/// and waits for one who can't be pushed.
+/// Returns whether the disc is still on its link. It pushes those at the end aside as it gets
+/// there, and waits for one who can't be pushed.
 fn advance(agents: &mut Agents, occupancy: &mut Occupancy, index: u32) -> bool {
     let (grid, size) =
         (agents.grid, agents.discs.get(index).map(|disc| disc.size).unwrap_or_default());

@@ -1,4 +1,5 @@
-//! The second pass of a step: finds the velocity that a disc tries for among others, and lists its contacts.
+//! The second pass of a step: finds the velocity that a disc tries for among others, and lists its
+//! contacts.
 
 use super::avoidance::{self, Neighbor, Sighted};
 use super::contacts::Contacts;
@@ -11,11 +12,13 @@ use crate::crowd::discs::{
     Activity, Bodies, Body, Disc, Precedence, Purpose, Role, Swerve, Vector,
 };
 
-/// A walker looks for no contacts until its next decision if it is this far from any.
+/// A walking disc skips contact tests until its next decision if every other body is more than this
+/// many seconds' walk away.
 const ALONE_SECONDS: f32 = 0.25;
 /// A disc sets off at once in any direction that it can turn to in this time.
 pub(super) const TURN_AHEAD_SECONDS: f32 = 0.35;
-/// A walker gives up this share of its speed as it nears one who disputes a narrow place with it.
+/// The fraction of its speed that a disc gives up near an oncoming body, if either has a claim to
+/// right of way.
 const DISPUTE_BRAKING: f32 = 0.45;
 /// Within this share of its radius from another body, a disc is touching it.
 const TOUCH_RADII: f32 = 0.05;
@@ -27,7 +30,7 @@ const MIN_EFFORT: f32 = 0.1;
 const CRUSH_RADII: f32 = 0.15;
 /// A disc that is this share of its radius into another is crushed.
 const CRUSHED_RADII: f32 = 0.1;
-/// The most by which a speed that a wall has cut is made up again.
+/// The largest factor by which a disc regains the speed that it lost by grazing a wall.
 const MAX_GRAZE_GAIN: f32 = 1.25;
 /// A disc backs off at this share of its speed. An idler that only makes room is slower.
 const RETREAT_SHARE: f32 = 0.9;
@@ -66,7 +69,8 @@ pub(super) fn decide(
         gap: offset.length() - own.radius - other.radius,
     };
     if is_due {
-        // It looks mostly ahead, but as far behind as anyone could come from before its next decision.
+        // It looks mostly ahead, but as far behind as anyone could come from before its next
+        // decision.
         let (near, mut least_gap) =
             (own.reach + own.radius.max(ALONE_SECONDS * disc.speed), f32::INFINITY);
         let lead = 0.5 * (own.radius + avoidance::sight(disc) - near).max(0.0);
@@ -111,7 +115,7 @@ pub(super) fn decide(
         disc.footroom.iter_mut().for_each(|footroom| footroom.walls = Default::default());
     }
     let mut wanted = wanted_velocity(disc);
-    // One who leans on others pushes only as hard as it is in a hurry, or a crush would overlap.
+    // A disc in contact accelerates gently, or a dense crowd would be squeezed into overlaps.
     let least_gap = neighbors
         .iter()
         .fold(f32::INFINITY, |least, it| if it.gap < least { it.gap } else { least })
@@ -138,7 +142,8 @@ pub(super) fn decide(
             &mut output.woken,
         );
     } else if disc.is_driven {
-        // The game may move a disc that has no order. Others meet it at that velocity, not its wanted one.
+        // The game may move a disc that has no order. Others meet it at that velocity, not its
+        // wanted one.
         let is_pushed = |it: &&Neighbor| {
             bodies.all[it.id as usize].role == Role::Asleep && own.velocity.dot(it.offset) > 0.0
         };
@@ -149,7 +154,8 @@ pub(super) fn decide(
     velocity
 }
 
-/// Wakes the sleepers that must make way for a disc, and reports the nearest body that is in its way.
+/// Wakes the sleepers that must make way for a disc, and reports the nearest body that is in its
+/// way.
 fn look_ahead(
     (disc, index): (&mut Disc, u32),
     neighbors: &[Neighbor],
@@ -227,8 +233,8 @@ pub(super) fn turn_towards(facing: Vector, target: Vector, angle: f32) -> Vector
     }
 }
 
-/// A disc's acceleration. By default that follows its speed, so one that has just been slowed
-/// brakes harder.
+/// A disc's acceleration limit. The default scales with its speed, so a disc that is far above its
+/// top speed, as after a speed change, brakes harder.
 #[inline]
 pub(super) fn grip(disc: &Disc) -> f32 {
     let speed = disc.velocity.length();

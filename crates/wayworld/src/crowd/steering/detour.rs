@@ -1,4 +1,5 @@
-//! Short searches that lead a disc back to its path, round those who never move, and out of dead ends.
+//! Short searches that lead a disc back to its path, round those who never move, and out of dead
+//! ends.
 
 use super::reports::Desk;
 use super::step::STALL_SECONDS;
@@ -9,14 +10,14 @@ use crate::crowd::nearby::Query;
 use crate::crowd::{Occupant, StuckReason};
 use crate::navigation::search::{Cursor, Walk};
 
-/// A way back joins the path after this many nodes that are free, and a way round after more.
+/// How many free nodes ahead a disc rejoins its path: when lost, and on a detour.
 const REJOIN_NODES: usize = 4;
 const DETOUR_NODES: usize = 16;
 /// A stepping agent that makes way keeps off this many nodes of the disc's path.
 const SIDESTEP_NODES: usize = 64;
 const SEARCH_NODES: usize = 4096;
-/// Others may have pushed a disc off its path. So a loss counts only once it has been alone for a
-/// while, or else after a long delay.
+/// A disc may be off its path only because others pushed it. So losing the path counts towards
+/// `tracing` only once the disc has been alone for a while, or after a long delay.
 const LONE_LOSS_SECONDS: f32 = 1.5;
 const CROWDED_LOSS_SECONDS: f64 = 25.0;
 /// The time until a disc may look for a way round again.
@@ -92,7 +93,8 @@ pub(super) fn get_past(desk: &mut Desk<'_>, walk: &Walk<'_>, index: u32, by: u32
     }
 }
 
-/// The body `by` rests at the far end of a disc's link. It makes way, or the disc says that it is stuck.
+/// The body `by` rests at the far end of a disc's link. It makes way, or the disc says that it is
+/// stuck.
 pub(super) fn wait_at_link(desk: &mut Desk<'_>, index: u32, by: u32) {
     let clock = desk.agents.clock;
     if clock.tick >= desk.agents[index].right_of_way.detour_due && desk.may_search() {

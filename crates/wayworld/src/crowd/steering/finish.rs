@@ -6,7 +6,8 @@ use super::step::{Member, Report, STALL_SECONDS, Step};
 use super::{course, ground, right_of_way, tracing, walls};
 use crate::crowd::discs::{Activity, Disc, Home, Precedence, Purpose, Vector};
 
-/// Others change a disc's velocity at most this many times as quickly as it does by default.
+/// Contacts change a disc's velocity at up to this many times its own acceleration, or the default
+/// acceleration if that is higher.
 const COLLISION_FACTOR: f32 = 2.15;
 /// A disc with nothing to do sleeps once it has stood still for this long.
 const SLEEP_SECONDS: f32 = 0.5;
@@ -90,7 +91,8 @@ fn is_turning_slowly(disc: &Disc) -> bool {
         && disc.facing.dot(disc.preferred) > disc.old_facing.dot(disc.preferred)
 }
 
-/// Spreads a collision over a few steps, at the price of some overlap. A wall still stops it at once.
+/// Spreads a collision over a few steps, at the price of some overlap. A wall still stops it at
+/// once.
 #[inline]
 fn soften(disc: &Disc, velocity: Vector, seconds: f32) -> Vector {
     let hardest = COLLISION_FACTOR * grip(disc).max(disc.speed / START_SECONDS as f32);

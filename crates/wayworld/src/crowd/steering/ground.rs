@@ -1,7 +1,8 @@
 //! Moves a disc over the lattice.
 //!
 //! Invariant: a disc gets from node to node only by steps that its walker may take, and its centre
-//! stays within a sample of where the body fits. Only a position that the game writes may break that.
+//! stays within a sample of where the body fits. Only a position that the game writes may break
+//! that.
 
 use super::plain;
 use super::step::{Member, Report};
@@ -12,22 +13,22 @@ use crate::navigation::bake::Width;
 use crate::navigation::search::{Cursor, Walk, fit_point, resolve};
 use crate::navigation::tables::Lookup;
 
-/// A drop or a one-way door is open to a disc if it is among this many nodes of its path.
+/// A disc may take a drop or a one-way door only if that is within this many nodes on its path.
 const COMMIT_NODES: usize = 12;
 /// By default a disc reaches its top speed in this time, which is 4 m/s² for a person.
 pub(super) const START_SECONDS: f64 = 0.35;
 /// In radians a second.
 const DEFAULT_TURN_RATE: f64 = 3.0 * std::f64::consts::PI;
-/// What a narrow body keeps from the side of a cell, in cells.
+/// The distance that a narrow body's centre keeps from a wall, in cells.
 const SQUARE_INSET_CELLS: f32 = 0.3;
 const HEX_INSET_CELLS: f32 = 0.25;
-/// The steps by which a disc may catch up with a position that the game has written.
+/// The most steps that a disc's node takes to catch up with an `Order::SetPosition`.
 const MAX_CATCH_UP_STEPS: usize = 32;
 /// A step up or a drop is smoothed over about this time.
 const SETTLE_SECONDS: f32 = 0.15;
 
-/// Reads a disc's settings from its agent, and the land around its node. Returns false if the node
-/// is not there to be read.
+/// Refreshes what a disc caches: its agent's settings, and the land around its node. Returns false
+/// if the node is unloaded or gone.
 pub(super) fn survey<'w>(member: &mut Member<'_, 'w>, walk: &Walk<'w>) -> bool {
     let (disc, agent, cell) = (&mut *member.disc, &*member.agent, member.step.grid.cell);
     let speed = member.step.moments_per_second / f64::from(agent.pace) * cell;
@@ -81,10 +82,11 @@ fn survey_node<'w>(member: &mut Member<'_, 'w>, walk: &Walk<'w>, at: &Cursor<'w>
     }
 }
 
-/// Whether a disc may step to a node that it couldn't come back from. Any other drop may be a trap.
+/// Whether a node is on the disc's path. Only then may the disc take a one-way step to it, since
+/// any other drop may be a trap.
 fn is_on_path(walk: &Walk<'_>, agent: &AgentState, node: &Cursor<'_>) -> bool {
     let place = node.place();
-    // A wide body leaves a ledge by passing nodes, of which any beside its own will do.
+    // A wide body leaves a ledge through a chute, and any chute node beside the path's will do.
     let is_beside_chute = |it: Place| {
         node.slot.is_passing()
             && it.y == place.y
@@ -94,7 +96,7 @@ fn is_on_path(walk: &Walk<'_>, agent: &AgentState, node: &Cursor<'_>) -> bool {
     agent.path.places().take(COMMIT_NODES).any(|it| it == place || is_beside_chute(it))
 }
 
-/// The rise of smooth ground for each world unit. Voxels have flat tops.
+/// The ground's gradient at a node. It is zero on voxel levels, whose floors are flat.
 fn slope<'w>(walk: &Walk<'w>, at: &Cursor<'w>) -> Vector {
     let (layout, lattice, stack) = (&walk.view.layout, walk.lattice(), &at.cluster.stack);
     if stack.lowest_floor == stack.highest_floor || layout.terrain.steps_per_voxel() == 1 {
@@ -127,13 +129,14 @@ pub(super) fn column_under(member: &Member<'_, '_>, [x, _, z]: [f64; 3]) -> Colu
     }
 }
 
-/// Moves a disc by as much of its velocity as the land allows. Returns whether its node has changed.
+/// Moves a disc by as much of its velocity as the land allows. Returns whether its node has
+/// changed.
 #[inline]
 pub(super) fn travel(member: &mut Member<'_, '_>) -> bool {
     let (start, first_place, seconds) =
         (member.disc.position, member.disc.floor.place, member.step.seconds);
     let shift = member.disc.velocity * seconds;
-    // No piece passes more than one cell.
+    // Split the move, so that no piece skips a cell.
     let pieces = (shift.length() / (0.7 * member.step.grid.cell as f32)) as u32 + 1;
     let (piece, mut is_hindered) = (shift * (1.0 / pieces as f32), false);
     for _ in (0..pieces).filter(|_| shift != Vector::ZERO) {
@@ -141,7 +144,8 @@ pub(super) fn travel(member: &mut Member<'_, '_>) -> bool {
         let contained = member.disc.footroom.as_ref().and_then(|it| it.contain(wanted));
         let mut target = contained.map_or(wanted, |(target, _)| target);
         let mut may_move = enter(member, column_under(member, target));
-        // A wide body may stray over a cell that has no node. A narrow one would be in a wall there.
+        // A wide body may stray over a cell that has no node. A narrow one would be in a wall
+        // there.
         if !may_move && member.disc.inset > 0.0 {
             let inward = Vector::between(target, member.disc.floor.center);
             target = inward.at_most(piece.length()).added_to(target);
@@ -169,7 +173,7 @@ pub(super) fn travel(member: &mut Member<'_, '_>) -> bool {
     disc.floor.place != first_place
 }
 
-/// Makes a disc's node the one in a column that is its own or beside that. Returns whether it could.
+/// Moves a disc's node to `column`, which is its own or a neighbour. False if it can't step there.
 #[inline]
 fn enter(member: &mut Member<'_, '_>, column: Column) -> bool {
     let (grid, floor) = (&member.step.grid, member.disc.floor);

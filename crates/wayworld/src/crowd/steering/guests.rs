@@ -1,4 +1,5 @@
-//! The bodies that discs avoid but can't move: stepping agents, and the host's entities and statics.
+//! *Guests*: the bodies that discs avoid but can't move. They are stepping agents, and the host's
+//! entities and statics.
 
 use serde::{Deserialize, Serialize};
 
@@ -15,7 +16,7 @@ const MAX_CELLS_PER_TICK: f32 = 8.0;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Guests {
-    /// Where each of the host's occupants was in the last tick, in order.
+    /// Where each of the host's occupants was in the last tick, sorted by occupant.
     last_points: Vec<(Occupant, [f64; 3])>,
     #[serde(skip)]
     spare_points: Vec<(Occupant, [f64; 3])>,
@@ -23,13 +24,13 @@ pub(crate) struct Guests {
     pub(super) bodies: Vec<Body>,
     #[serde(skip)]
     pub(super) occupants: Vec<Occupant>,
-    /// The positions in `bodies` of those that may disturb a sleeping disc.
+    /// The indices in `bodies` of the new or moving guests, which may wake a sleeping disc.
     #[serde(skip)]
     restless: Vec<u32>,
 }
 
 impl Guests {
-    /// Lists them as they are when a tick begins.
+    /// Collects the guests' bodies at the start of a tick.
     pub(super) fn list(&mut self, agents: &Agents, occupancy: &Occupancy, step: &Step<'_>) {
         self.bodies.clear();
         self.occupants.clear();
@@ -69,7 +70,7 @@ impl Guests {
             let velocity = Vector::between(point, next) * step.ticks_per_second;
             let mut body =
                 body(point, Size::of(&walk), velocity, Vector::between(point, toward).unit(), step);
-            // It steps round discs where it can, and they make way once it has to wait.
+            // A stepping agent goes round discs where it can. Once it has to wait, they make way.
             body.claim =
                 if velocity == Vector::ZERO && next_place.is_some() { FIXED_CLAIM } else { 0 };
             self.add(Occupant::Agent(agents.id(index)), body, agent.motion.end == 0);

@@ -8,8 +8,8 @@
 //! | Finish | Moves, and keeps its node and path up to date | `finish`, `ground`, `course`, `tracing` |
 //!
 //! The passes run in batches on all threads. Each writes only a disc's own state, and reads that of
-//! others as an earlier pass left it. Whatever needs more becomes a report, and those are then served
-//! in order of index, so no result depends on the threads.
+//! others as an earlier pass left it. Anything that needs shared state becomes a `Report`. One
+//! thread then serves the reports in a fixed order, so no result depends on the threads.
 
 mod arrival;
 mod avoidance;
@@ -45,15 +45,15 @@ use crate::navigation::search::View;
 use crate::navigation::tables::prefetch;
 
 const BATCH: usize = 512;
-/// How many discs ahead an agent's state is prefetched. Its path is at half of that.
+/// How many discs ahead an agent's state is prefetched. Its path is prefetched half as far ahead.
 const LOOK_AHEAD: usize = 12;
 /// A longer tick is split into steps.
 const MAX_STEP_SECONDS: f64 = 1.0 / 15.0;
-/// A disc decides about this often.
+/// About how often a disc chooses how to avoid its neighbours.
 const DECISION_SECONDS: f64 = 0.2;
 /// Fewer contacts than this take less time to relax than another thread does to wake.
 const MIN_PARALLEL_CONTACTS: usize = 4096;
-/// A disc remembers the land up to this many columns away, as its footroom or its plain area.
+/// A disc caches the land up to this many columns away, in its footroom or its plain area.
 const REMEMBERED_COLUMNS: i32 = 2 * CHUNK_SIDE;
 
 #[derive(Debug, Default)]
@@ -61,7 +61,7 @@ pub(crate) struct Steering {
     pub guests: Guests,
     /// One for each batch.
     scratch: Vec<Scratch>,
-    /// Of every body: as the last round of contacts left them, and as the next will.
+    /// Every body's velocity, double-buffered for the rounds of the contact solver.
     velocities: [Vec<Vector>; 2],
     nearby: Nearby,
     seen_changes: Stamp,
@@ -214,7 +214,7 @@ fn serve(desk: &mut Desk<'_>, index: u32, report: Report) {
     }
 }
 
-/// Each batch of discs, after the index of its first.
+/// Each batch of discs, with the index of its first disc and its scratch memory.
 fn batches<'a>(
     discs: &'a mut [Option<Disc>],
     scratch: &'a mut [Scratch],

@@ -16,7 +16,7 @@ pub(super) fn stack_of(walk: &Walk<'_>, at: &Cursor<'_>) -> Option<PlainArea> {
     is_plain.then(|| around(place.column(), 0, at.slot.kind))
 }
 
-/// The stacks that have a column within `margin` of one.
+/// The box of stacks that covers every column within `margin` of the given one.
 #[inline]
 fn around(Column { x, z, .. }: Column, margin: i32, kind: TerrainKind) -> PlainArea {
     let min = [x, z].map(|it| (it - margin) & -CHUNK_SIDE);
@@ -41,7 +41,8 @@ pub(super) fn is_well_inside(grid: &Grid, area: PlainArea, column: Column) -> bo
     holds(area, [column.x, column.z], step_columns(grid))
 }
 
-/// Moves a disc's area on, so that a column is well inside it, if the stacks there are like its own.
+/// Moves a disc's plain area so that `column` is well inside it. `None` unless the stacks there are
+/// plain too, with the same height and terrain kind.
 pub(super) fn extend(member: &mut Member<'_, '_>, area: PlainArea, column: Column) -> Option<()> {
     let (walk, floor) = (member.walk()?, member.disc.floor.place.y);
     let needed = around(column, step_columns(&member.step.grid), area.kind);

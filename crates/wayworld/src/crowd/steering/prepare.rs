@@ -1,14 +1,16 @@
-//! The first pass of a step: takes in orders and changes, and finds the velocity that a disc would have alone.
+//! The first pass of a step: takes in orders and changes, and finds the velocity that a disc would
+//! have alone.
 
 use super::step::{Member, Report, STALL_SECONDS, Step};
 use super::{course, ground, right_of_way, tracing, walls};
 use crate::crowd::discs::{Activity, Beyond, Body, Disc, Purpose, Role, Vector};
 
-/// After this long without headway, a walker doubts its way even though others are in it.
+/// After this long without headway, a disc counts as lost even if others are blocking it.
 const HOPELESS_SECONDS: f32 = 6.0;
 /// A walker that a wall has stopped for this long looks for a way back to its path.
 const LOST_SECONDS: f32 = 0.15;
-/// So does one that is alone, and has passed no node in this time and that of a few cells and a manoeuvre.
+/// A lone disc is lost if it passes no node in `AIMLESS_SECONDS`, plus the time to walk
+/// `AIMLESS_CELLS` and to turn round.
 const AIMLESS_SECONDS: f32 = 2.0;
 const AIMLESS_CELLS: f32 = 16.0;
 /// A wall is in a walker's way if it leaves less than this share of its headway.
@@ -43,7 +45,8 @@ pub(super) fn prepare(member: &mut Member<'_, '_>, body: &mut Body) {
     *body = body_of(member.disc, is_grounded, step);
 }
 
-/// `None` if the disc's node is not loaded, or has gone.
+/// Applies new orders, land changes and written positions. `None` if the disc's node is unloaded or
+/// gone.
 fn catch_up(member: &mut Member<'_, '_>) -> Option<()> {
     let (walk, is_disturbed) = (member.walk()?, member.disc.is_disturbed);
     if is_disturbed {
@@ -101,7 +104,7 @@ fn preferred_velocity(member: &mut Member<'_, '_>) -> Vector {
     slid
 }
 
-/// A nook may hold a walker though no wall is square in its way, or it may go round in circles.
+/// Whether a disc seems lost although no wall blocks it head-on, as in a nook or when circling.
 fn is_aimless(Member { disc, agent, step, .. }: &Member<'_, '_>) -> bool {
     let maneuver = disc.maneuver_seconds();
     let speed = disc.speed_limit.map_or(disc.speed, |limit| limit.min(disc.speed));
@@ -113,7 +116,8 @@ fn is_aimless(Member { disc, agent, step, .. }: &Member<'_, '_>) -> bool {
         || is_late && delay() > patience
 }
 
-/// Its aim is where the body fits, which may be nearer to a wall than it would otherwise go.
+/// Whether a disc is close to its path's end or to a link. Walls are ignored there: the body fits
+/// at the aim, though that may be nearer to a wall than steering allows.
 #[inline]
 pub(super) fn is_at_last_node(disc: &Disc, step: &Step<'_>) -> bool {
     matches!(disc.purpose, Purpose::Travel | Purpose::Return)
@@ -127,7 +131,8 @@ fn body_of(disc: &Disc, is_grounded: bool, step: &Step<'_>) -> Body {
     let role = match (disc.activity, disc.purpose) {
         (Activity::Unplaced, _) => Role::Absent,
         (_, Purpose::Hold) => Role::Fixed,
-        // Its followers would push it along, as their stations move with it.
+        // A followed disc is fixed. Its followers' stations move with it, so they would push it
+        // along.
         (_, Purpose::Rest) if disc.is_driven || disc.followed_at == Some(step.tick) => Role::Fixed,
         (Activity::Asleep, _) => Role::Asleep,
         _ if !is_grounded => Role::Fixed,

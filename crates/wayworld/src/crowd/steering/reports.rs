@@ -10,7 +10,7 @@ use crate::crowd::nearby::{Nearby, Query};
 use crate::crowd::{Occupancy, Occupant};
 use crate::navigation::search::{Cursor, View, Walk, fitted_offset};
 
-/// The crowd between two steps, on one thread.
+/// Exclusive access to the crowd between two steps, for serving reports on one thread.
 pub(super) struct Desk<'a> {
     pub agents: &'a mut Agents,
     pub occupancy: &'a mut Occupancy,
@@ -20,12 +20,12 @@ pub(super) struct Desk<'a> {
 }
 
 impl Desk<'_> {
-    /// Only discs make reports.
+    /// The disc of an agent that has made a report, which always has one.
     pub(super) fn disc(&mut self, index: u32) -> &mut Disc {
         self.agents.discs.all[index as usize].get_or_insert_default()
     }
 
-    /// Who a body of the last step is.
+    /// The occupant that has this body id in the last step.
     pub(super) fn occupant(&self, id: u32) -> Occupant {
         match (id as usize).checked_sub(self.agents.discs.all.len()) {
             Some(guest) => self.guests.occupants[guest],
@@ -46,7 +46,8 @@ impl Desk<'_> {
         }
     }
 
-    /// Makes a node beside a disc's own its node, as that may be either where it stands on the border.
+    /// Reassigns a disc to a neighbouring node without moving it. Near a border either node will
+    /// do.
     pub(super) fn move_to(&mut self, walk: &Walk<'_>, index: u32, place: Place) {
         let from = self.agents[index].place();
         if from != place {
@@ -91,7 +92,7 @@ impl Desk<'_> {
     }
 }
 
-/// Where a body stands on a node.
+/// The point on a node that is nearest to its centre and at which the body fits.
 pub(super) fn stance(walk: &Walk<'_>, place: Place) -> [f64; 3] {
     point(&walk.rules.grid, place, fitted_offset(walk, place, CENTERED))
 }

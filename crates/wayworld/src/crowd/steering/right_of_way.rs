@@ -1,16 +1,18 @@
 //! Settles who goes first where two can't pass.
 //!
-//! A walker that enters a narrow place takes a ticket. The higher priority wins, and then the older
-//! ticket. Whoever stands in a winner's way backs off or aside, and carries the winner's claim
-//! meanwhile, so that a whole queue reverses. One that backs into a dead end gets the upper hand.
-//! A walker that is merely held up moves only idlers: if it outranked walkers, crowds would lock.
+//! A *claim* is a number for right of way, and the higher wins. A walking disc that enters a narrow
+//! place gets a claim of its own, its *ticket*, which ranks by priority and then by age. Whoever
+//! stands in a winner's way backs off or aside, and carries the winner's claim meanwhile, so that a
+//! whole queue reverses. A disc that backs into a dead end gets a ticket above the winner's. A disc
+//! that is merely held up moves only idle discs: if it outranked walking ones, crowds would
+//! deadlock.
 
 use super::avoidance::Neighbor;
 use super::step::{Output, Report, Step};
 use super::{course, walls};
 use crate::crowd::discs::{Beyond, Body, Disc, Precedence, Purpose, Role, Vector};
 
-/// A ticket lasts this long after the narrow place, and making way this long after the need.
+/// How long a ticket lasts after the narrow place, and a carried claim after the obstruction.
 const TICKET_SECONDS: f32 = 0.5;
 const YIELD_SECONDS: f32 = 0.55;
 /// A disc is cornered once a wall has stopped its retreat for this long.
@@ -24,14 +26,15 @@ const AGE_BITS: u32 = 34;
 const AGE_SHIFT: u32 = 22;
 const QUEUE_BITS: u32 = 8;
 const QUEUE_MASK: u64 = (1 << QUEUE_BITS) - 1;
-/// In the open those count down by this much, so that only two in a row make way.
+/// In the open, a claim's queue count drops by this much with each disc, so that only two in a row
+/// make way.
 const OPEN_HOP: u64 = 100;
-/// The claim of those who move by their own rules, and can't make way.
+/// The claim of a waiting stepping agent, which discs can't push aside.
 pub(super) const FIXED_CLAIM: u64 = u64::MAX - (1 << AGE_SHIFT);
 /// The claim of a stalled walker over idlers.
 pub(super) const IDLER_CLAIM: u64 = QUEUE_MASK;
 
-/// One is in the way if its gap is under this many times the sum of the radii.
+/// A body is in the way if the gap to it is under this many times the sum of the two radii.
 const IN_THE_WAY_GAP: f32 = 1.4;
 /// Above this cosine between their directions, it goes the winner's way and need not back off.
 const SAME_WAY_COSINE: f32 = 0.3;

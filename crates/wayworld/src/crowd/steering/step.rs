@@ -10,7 +10,8 @@ pub(super) const STALL_SECONDS: f32 = 0.6;
 
 /// A disc is never pushed faster than this many times its own speed.
 pub(super) const MAX_PUSHED_SPEED: f32 = 2.4;
-/// However short a step is, a disc has this long to slow down for a contact.
+/// The least time that a body's reach covers, so that a disc can brake for a contact however short
+/// steps are.
 const MIN_REACH_SECONDS: f32 = 0.12;
 
 /// A tick, or an equal part of one if ticks are long.
@@ -19,7 +20,7 @@ pub(super) struct Step<'w> {
     pub world: &'w View,
     pub grid: Grid,
     pub tick: u64,
-    /// Counts all steps.
+    /// The step's serial number, counted across ticks.
     pub number: u64,
     pub is_first_of_tick: bool,
     pub seconds: f32,
@@ -36,23 +37,23 @@ impl Step<'_> {
         (MAX_PUSHED_SPEED * self.seconds).max(MIN_REACH_SECONDS)
     }
 
-    /// Discs take turns, so that each step has a like share of the decisions.
+    /// Whether a disc decides in this step. Discs are staggered to spread the decisions evenly.
     #[inline]
     pub(super) fn is_turn_of(&self, index: u32) -> bool {
         (self.number + u64::from(index)) & (self.decision_steps - 1) == 0
     }
 
-    /// One in four of a disc's turns.
+    /// True for one in four of a disc's decisions.
     #[inline]
     pub(super) fn is_rare_turn_of(&self, index: u32) -> bool {
         (self.number + u64::from(index)) & (4 * self.decision_steps - 1) == 0
     }
 }
 
-/// Something that involves more than one disc's own state.
+/// What a disc asks the crowd to do after the parallel passes, since it needs shared state.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Report {
-    /// It has stepped between these nodes, near a door or into another chunk.
+    /// It has stepped between these nodes: near a door, into another chunk, up a ledge or in water.
     Entered {
         from: Place,
         to: Place,
@@ -72,14 +73,14 @@ pub(super) enum Report {
     Trapped,
     /// It has been pushed off its goal.
     Homesick,
-    /// It has made no headway on a path that it doesn't need to walk.
+    /// It has made no headway on its way back to its goal, and stops trying for now.
     GivesUp,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Output {
     pub reports: Vec<(u32, Report)>,
-    /// The discs that are on other nodes now, each with its id's generation.
+    /// The discs that have changed node, as index, generation and new place.
     pub moves: Vec<(u32, u32, Place)>,
     /// Sleeping discs that are in someone's way.
     pub woken: Vec<u32>,

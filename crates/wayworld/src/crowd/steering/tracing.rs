@@ -1,8 +1,8 @@
 //! The last resort of a disc that keeps losing its path: it walks from node to node.
 //!
-//! Walls are estimated, and a corner that is cut may lead to another floor, so steering alone can go
-//! round in circles. A path's own steps are always legal. Tracing them needs no walls, and so a disc
-//! that is alone gets wherever its path leads.
+//! Walls are estimated, and a corner that is cut may lead to another floor, so steering alone can
+//! go round in circles. A path's own steps are always legal. Tracing them needs no walls, and so a
+//! disc that is alone gets wherever its path leads.
 
 use super::reports::stance;
 use super::step::{Member, Report};
@@ -18,7 +18,8 @@ const PROGRESS_NODES: u32 = 8;
 const FIRST_NODES: u32 = 3;
 const MAX_DOUBLINGS: u8 = 6;
 
-/// Counts a loss. The path had `nodes` then, and the way back to it has added `added`.
+/// Records that a disc has lost its path. The path had `nodes` then, and rejoining it has added
+/// `added`.
 pub(super) fn note_loss(disc: &mut Disc, nodes: u32, added: u32) {
     let Caution { losses, fewest_nodes, .. } = disc.caution;
     if losses == 0 || nodes.saturating_add(PROGRESS_NODES) < fewest_nodes {
@@ -32,7 +33,7 @@ pub(super) fn note_loss(disc: &mut Disc, nodes: u32, added: u32) {
     }
 }
 
-/// Straight for the next node.
+/// The velocity straight towards the next node.
 pub(super) fn velocity(member: &Member<'_, '_>) -> Option<Vector> {
     let (disc, point) = (&*member.disc, stance(&member.walk()?, member.agent.path.next_place()?));
     let speed = disc.speed_limit.map_or(disc.speed, |limit| limit.min(disc.speed));
@@ -56,7 +57,8 @@ pub(super) fn travel(member: &mut Member<'_, '_>) {
     }
 }
 
-/// Gives `None` once it is done, or if its path ends or takes a link.
+/// Moves a disc `distance` along its path. `None` when tracing is over: enough nodes have been
+/// traced, or the path ends, takes a link or is closed.
 fn trace(member: &mut Member<'_, '_>, mut distance: f32) -> Option<()> {
     let walk = member.walk()?;
     loop {

@@ -6,7 +6,8 @@ use crate::crowd::discs::{Disc, Vector, Walls};
 const COMFORT_RADII: f32 = 0.22;
 /// About how long a walker takes to drift out to that gap.
 const COMFORT_SECONDS: f32 = 0.4;
-/// A walker that a wall leaves this share of its velocity still slides along it at full speed.
+/// A disc slides along a wall at full speed if at least this fraction of its speed is left after
+/// clipping.
 const FULL_SLIDE: f32 = 0.3;
 /// Static friction: a disc stands still if walls leave it less than this share of the velocity that
 /// the game asks for.
@@ -20,7 +21,7 @@ const BRAKING: f32 = 1.5;
 /// Takes out of a velocity what approaches a wall faster than `limit` allows for its gap.
 #[inline]
 fn clip(walls: &Walls, mut velocity: Vector, limit: impl Fn(f32) -> f32) -> Vector {
-    // A second round mends what one wall of a corner has undone for the other.
+    // Two rounds, since in a corner clipping against one wall can undo the other.
     for wall in walls.iter().chain(walls.iter()) {
         let excess = -velocity.dot(wall.normal) - limit(wall.gap.max(0.0));
         velocity += wall.normal * excess.max(0.0);

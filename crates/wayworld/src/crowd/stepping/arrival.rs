@@ -1,7 +1,7 @@
 //! Where an agent stops when the end of its path is taken.
 //!
 //! If its goal has other nodes, it goes to a free one. Otherwise those who share the goal stop
-//! around it, in a disc that grows with their number.
+//! around it, in a circle that grows with their number.
 
 use std::f64::consts::PI;
 
@@ -12,14 +12,15 @@ use crate::crowd::agents::{Plan, Task};
 use crate::crowd::nearby::Query;
 use crate::navigation::search::{Cursor, GoalKind, Walk, ZoneTest, squared_distance};
 
-/// The area of the disc for each agent in it, in nodes.
+/// The area of that circle for each agent in it, in nodes.
 const NODES_PER_AGENT: f64 = 1.3;
 /// The nodes that a search for another end may visit.
 const SEARCH_NODES: usize = 384;
-/// Of a goal with more places than this, that search looks only for those within some columns.
+/// For a goal with more than `MAX_UNFILTERED_PLACES`, that search considers only the places within
+/// `NEAR_COLUMNS`.
 const MAX_UNFILTERED_PLACES: usize = 16;
 const NEAR_COLUMNS: u32 = 32;
-/// With more nodes than this to go, an agent is not asked whether it meets its goal already.
+/// The test of whether an agent already meets its goal is skipped with more nodes than this to go.
 const NEAR_END_NODES: usize = 64;
 /// An agent that has queued this long behind others who have arrived stops where it is.
 const QUEUE_SECONDS: f64 = 1.5;
@@ -72,8 +73,8 @@ pub(super) fn arrive_if_at_goal(traffic: &mut Traffic<'_>, mover: &Mover<'_>) ->
     is_there
 }
 
-/// Whether an agent at the end of its path is not in its goal's zone. A door or an obstacle far from
-/// the path may have come between the two.
+/// Whether an agent at the end of its path is not in its goal's zone. A door or an obstacle far
+/// from the path may have come between the two.
 pub(super) fn has_lost_sight(traffic: &Traffic<'_>, walk: &Walk<'_>, index: u32) -> bool {
     let agent = &traffic.agents[index];
     matches!(&agent.task, Task::Go(goal) if matches!(goal.kind, GoalKind::Zone(..)) && !meets(walk, &goal.kind, agent.place()))
@@ -118,7 +119,7 @@ fn is_as_near_as_can_be(traffic: &Traffic<'_>, index: u32, anchor: Place, end: P
     let radius = (area / PI).sqrt() + width;
     let is_in_disc = nodes_left <= radius + 1.0
         && agents.grid.lattice.distance(agent.place().column(), end.column()) <= radius;
-    // A narrow place has no room for a disc, so latecomers form a queue.
+    // A narrow place has no room for a circle, so latecomers form a queue.
     let is_in_queue = agent.delay(clock) > clock.ticks(QUEUE_SECONDS)
         && nodes_left <= 2.0 * arrived * width + covered;
     (is_in_disc || is_in_queue)

@@ -32,7 +32,7 @@ impl Claim {
 #[derive(Debug, Default)]
 pub(super) struct Claims {
     nodes: FastMap<Place, Claim>,
-    /// It is made for the first wide agent, so that other crowds don't pay for it.
+    /// Created for the first wide agent, so that other crowds don't pay for it.
     footprints: Option<Box<Footprints>>,
 }
 

@@ -67,7 +67,7 @@ pub(super) fn find_escape<'w>(
     Mover { index, walk, at }: &Mover<'w>,
 ) -> bool {
     let agent = &traffic.agents[*index];
-    // The end of such an agent's path would count as its arrival.
+    // Reaching the end of the escape path would count as arriving at the goal.
     if agent.is_busy() && agent.plan == Plan::Complete {
         return false;
     }

@@ -148,7 +148,8 @@ impl Footing<'_> {
         Ok(())
     }
 
-    /// Gives an agent the footprint of its new walker, and moves it if that overlaps another's.
+    /// Updates an agent's footprint for its walker, and moves the agent if it then overlaps
+    /// another.
     pub(crate) fn refit(&mut self, world: &View, index: u32) {
         self.resize(world, index);
         let (agent, lattice) = (&self.agents[index], self.agents.grid.lattice);
@@ -291,7 +292,7 @@ fn has_room(claims: &Claims, walk: &Walk<'_>, place: Place) -> bool {
         && walk.locate(place).found().is_some_and(|at| !walk.word(&at).is_sealed())
 }
 
-/// The same, and for an agent's whole footprint.
+/// As `has_room`, but for an agent's whole footprint.
 fn has_room_for(claims: &Claims, walk: &Walk<'_>, index: u32, place: Place) -> bool {
     has_room(claims, walk, place) && claims.is_clear(index, place, walk.lattice())
 }
@@ -302,7 +303,7 @@ fn is_clear(agents: &Agents, size: Size, place: Place) -> bool {
     discs.count == 0 || discs.overlapping(grid, (grid.position(place), size), |_, _| true).is_none()
 }
 
-/// The first node that `accepts`, in order of the walk from `start`, through any agents.
+/// The nearest node by walking from `start` that `accepts` takes. Other agents are ignored.
 fn nearest(
     nearby: &mut Nearby,
     walk: &Walk<'_>,
@@ -313,8 +314,8 @@ fn nearest(
     nearby.search_with(walk, query, true, |_| Some(0), |at, _| accepts(at.place()))
 }
 
-/// The top of the first solid under a place, if the place is in mid-air. For a body that goes into
-/// water, its floor in the water that the place is in or over.
+/// Where an agent lands: the top of the first solid under `place`, or `None` if it is not in
+/// mid-air. For a body that can enter water, its floor in the water that `place` is in or over.
 fn landing(walk: &Walk<'_>, terrain: &dyn Terrain, place: Place) -> Result<Option<Place>> {
     let world = walk.view;
     let area = world.layout.voxels_under(Window::square(place.column(), 1));

@@ -1,7 +1,8 @@
 //! Which stepping agents are near a node, for crowds in which some are wider than a cell.
 //!
 //! A wide agent's *footprint* is the circle of its radius round the node that it holds. Bodies of
-//! different widths have different nodes, so footprints are compared as circles and not node by node.
+//! different widths have different nodes, so footprints are compared as circles and not node by
+//! node.
 
 use crate::base::space::hash::FastMap;
 use crate::base::space::{Column, Lattice, Place};
@@ -22,7 +23,7 @@ pub(super) struct Footprint {
 }
 
 impl Footprint {
-    /// All narrow bodies share one, so that it needn't be kept for each agent.
+    /// The footprint that all narrow bodies share, so that it needn't be stored for each agent.
     pub(super) fn narrow(walk: &Walk<'_>) -> Self {
         let height = walk.view.layout.fits.iter().map(|fit| fit.height).min().unwrap_or(1);
         Self { radius_cells: NARROW_RADIUS_CELLS, height }
@@ -67,7 +68,7 @@ pub(super) struct Footprints {
     narrow: Footprint,
     /// Of the wide agents, by index.
     wide: FastMap<u32, Footprint>,
-    /// The greatest that any has had.
+    /// The largest radius that any agent has had.
     max_radius_cells: f64,
     /// The node that each agent holds, by index.
     places: Vec<Option<Place>>,
@@ -126,7 +127,8 @@ impl Footprints {
     }
 
     /// Every agent that could overlap `own` if either moved by `margin_cells`, and some others, in
-    /// no order. Two narrow agents are kept apart by their claims, and are not listed for each other.
+    /// no order. Two narrow agents are kept apart by their claims, and are not listed for each
+    /// other.
     pub(super) fn near(&self, own: Stand, margin_cells: f64) -> impl Iterator<Item = (u32, Stand)> {
         let narrow = own.footprint.is_wide().then_some((&self.narrow_squares, NARROW_RADIUS_CELLS));
         let lists = narrow.into_iter().chain([(&self.wide_squares, self.max_radius_cells)]);

@@ -1,8 +1,9 @@
 //! An agent at rest that has made way goes back to its *home*: the node on which it met its goal.
 //!
-//! It waits for calm, and at first pushes nobody. Each time that it is driven off or has to push, it
-//! waits longer before the next try, so that two who need one way take turns. In the end it only waits
-//! for a free way, or a packed block would shuffle for ever.
+//! The agent waits until it has been left alone, and at first pushes nobody. Each time that it is
+//! driven off or has to push, it doubles that wait, so that two agents that need the same passage
+//! take turns. After `MAX_PUSHES` it only waits for a free path, or a packed crowd would shuffle
+//! for ever.
 
 use super::traffic::{Mover, Obstacle, Traffic};
 use crate::base::space::Place;
@@ -28,7 +29,7 @@ const STANDOFF_SECONDS: f64 = 9.0;
 /// The nodes that a search for the way home may visit.
 const SEARCH_NODES: usize = 16_384;
 
-/// Has an agent sleep if it was pushed too lately to start back. Returns whether it does.
+/// Puts an agent to sleep if it was pushed too recently to start back. Returns whether it did.
 pub(super) fn wait_for_calm(traffic: &mut Traffic<'_>, index: u32) -> bool {
     let (agent, clock) = (&traffic.agents[index], traffic.clock);
     let doublings = if let Task::Arrived { retries, .. } = agent.task { retries } else { 0 };
@@ -68,7 +69,7 @@ pub(super) fn find_way_home(traffic: &mut Traffic<'_>, walk: &Walk<'_>, index: u
     wait_for_calm(traffic, index);
 }
 
-/// Has an agent whose way home is taken wait. Returns false if it should get past instead.
+/// Makes an agent wait while its path home is blocked. Returns false if it should push past.
 pub(super) fn wait_for_way(
     traffic: &mut Traffic<'_>,
     mover: &Mover<'_>,
@@ -95,7 +96,8 @@ pub(super) fn wait_for_way(
             let is_eviction = traffic.agents[other].home() == Some(traffic.agents[other].place())
                 || traffic.agents.discs.get(other).is_some();
             if let Task::Arrived { pushes, .. } = &mut traffic.agents[index].task {
-                // Otherwise each displaced agent would displace several more, without end.
+                // Displaced agents inherit the count, or each would displace several more without
+                // end.
                 traffic.scratch.inherited_pushes = *pushes + EVICTION_PUSHES;
                 *pushes += if is_eviction { EVICTION_PUSHES } else { 1 };
             }

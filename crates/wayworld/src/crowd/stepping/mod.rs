@@ -1,9 +1,11 @@
 //! Moves agents from node to node. Each holds one node, and claims the next before it steps there.
 //!
 //! Each agent that is due takes its turn, in order of priority. The method is priority inheritance
-//! with backtracking, or PIBT (Okumura, Machida, Défago and Tamura, 2019), with each agent on a path
-//! of its own and steps that take several ticks.
-//! Invariants: no two agents hold one node, no two steps cross, and no step makes two footprints overlap.
+//! with backtracking, or PIBT (Okumura, Machida, Défago and Tamura, 2019), with each agent on a
+//! path of its own and steps that take several ticks.
+//!
+//! Invariants: no two agents hold one node, no two steps cross, and no step makes two footprints
+//! overlap.
 //!
 //! A crowd asks two things of a way of moving: [`Footing`] puts agents on the land and takes them
 //! off, and [`Stepping::advance`] moves them for a tick. In return stepping reads paths, and
@@ -44,7 +46,7 @@ pub(crate) struct Stepping {
     claims: Claims,
     /// The agents that have found no node to stand on.
     unplaced: BTreeSet<u32>,
-    /// The agents that are due in this tick. Each has its priority's key above its 32-bit index.
+    /// The agents that are due in this tick, as sort keys: the priority's key above a 32-bit index.
     turns: Vec<u128>,
     scratch: Scratch,
 }

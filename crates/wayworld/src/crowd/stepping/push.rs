@@ -16,19 +16,20 @@ use crate::crowd::moves::Move;
 use crate::crowd::{Occupant, StuckReason};
 use crate::navigation::search::View;
 
-/// Agents in one chain of pushes. It bounds the stack.
+/// The most agents in one chain of pushes, which bounds the recursion.
 const MAX_DEPTH: u32 = 128;
-/// So many agents at the head of a chain from a link are tried even if they have had their turns.
+/// In a chain that starts at a link, the first few agents are pushed even if they have had their
+/// turns.
 const LINK_DEPTH: u32 = 3;
 /// How much of the pusher's path to keep off, and how far along its own path an agent aims.
 const LOOK_AHEAD_NODES: usize = 4;
-/// What counts against a node to make way to, in cells: it is off the agent's own path, to the left
-/// of that path, on the pusher's path, or held by another agent.
+/// Penalties in cells for a node to step aside to: it is off the agent's own path, to the left of
+/// that path, on the pusher's path, or held by another agent.
 const OFF_PATH_PENALTY: f64 = 2.0;
 const LEFT_PENALTY: f64 = 2.5;
 const IN_THE_WAY_PENALTY: f64 = 8.0;
 const HELD_PENALTY: f64 = 3.0;
-/// The most that leaving its own path counts for, with the distance that this adds.
+/// Caps the sum of the off-path penalty, the left penalty and the added distance.
 const MAX_OFF_PATH_PENALTY: f64 = 8.0;
 /// Being pushed aside counts towards a jam like a wait of this long.
 const PUSH_WAIT_SECONDS: f64 = 0.25;
@@ -242,7 +243,7 @@ fn choices<'w>(
     choices
 }
 
-/// Makes a free move, and mends the path to start from there.
+/// Takes an unobstructed step out of the way, and repairs the path to start from there.
 fn step_aside<'w>(traffic: &mut Traffic<'_>, mover: &Mover<'w>, step: &Move<'w>) {
     let (index, from) = (mover.index, mover.at.place());
     let agent = &mut traffic.agents[index];
@@ -266,7 +267,8 @@ fn step_aside<'w>(traffic: &mut Traffic<'_>, mover: &Mover<'w>, step: &Move<'w>)
     traffic.make_move(mover, step, CENTERED);
 }
 
-/// Has two neighbours change places, if the settings allow it and both can. Returns whether they did.
+/// Has two neighbours change places, if the settings allow it and both can. Returns whether they
+/// did.
 fn swap<'w>(traffic: &mut Traffic<'_>, mover: &Mover<'w>, step: &Move<'w>, other: u32) -> bool {
     if traffic.agents.settings.swapping
         && traffic.claims.is_clear(other, mover.at.place(), mover.walk.lattice())

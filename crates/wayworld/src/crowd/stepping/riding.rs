@@ -1,7 +1,8 @@
 //! Stepping agents on links.
 //!
 //! One that enters an empty link claims the far end as for a step. One that enters behind another
-//! holds no node until it is the foremost and the end is free; nobody else may step there meanwhile.
+//! holds no node until it is the foremost and the end is free; nobody else may step there
+//! meanwhile.
 
 use super::push::push_off;
 use super::traffic::{Mover, Obstacle, Traffic};

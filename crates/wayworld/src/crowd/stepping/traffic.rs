@@ -1,4 +1,4 @@
-//! The state that the rules of traffic share. It says who is in the way of a move, and makes moves.
+//! The state that stepping's traffic rules share. It finds who blocks a move, and makes moves.
 
 use super::claims::{Claim, Claims};
 use super::footprints::{Footprints, Stand};
@@ -43,7 +43,8 @@ pub(super) enum Obstacle {
 #[derive(Debug, Default)]
 pub(super) struct Scratch {
     pub nearby: Nearby,
-    /// While an agent pushes on its way home: the pushes that count against those whom it displaces.
+    /// While an agent pushes on its way home: the pushes that count against those whom it
+    /// displaces.
     pub inherited_pushes: u8,
     lane: Lane,
     /// The nodes of the straight line by which an agent rejoins its path.
@@ -83,7 +84,7 @@ impl Traffic<'_> {
     pub(super) fn obstacle_at(&self, place: Place) -> Option<Obstacle> {
         let agents = &*self.agents;
         match self.claims.holder(place) {
-            // The count spares most crowds a cache miss on the other agent.
+            // Checking `holders` first spares most crowds a cache miss on the other agent.
             Some(other)
                 if agents.groups().holders > 0 && matches!(agents[other].task, Task::Hold) =>
             {
@@ -157,8 +158,8 @@ impl Traffic<'_> {
         self.obstacle_at(step.place()).or_else(|| self.beside(mover, step).map(Obstacle::Beside))
     }
 
-    /// The same for a move that ends where a link does. That node is kept free for those on the link,
-    /// and for those whose turn it is.
+    /// As `obstacle`, for a move onto a link's end node. That node is kept free for the agents on
+    /// the link, and for those whose turn it is.
     #[cold]
     fn obstacle_at_link<'w>(&self, mover: &Mover<'w>, step: &Move<'w>) -> Option<Obstacle> {
         let links = &self.agents.links;
@@ -191,7 +192,8 @@ impl Traffic<'_> {
         self.radius_cells(index) > self.radius_cells(other)
     }
 
-    /// What an agent's footprint would overlap on `to`, and be no farther from than on `from`.
+    /// What an agent's footprint would overlap on `to`. An overlap doesn't count if the step from
+    /// `from` leads away from it.
     #[inline]
     pub(super) fn footprint_obstacle(
         &self,
@@ -202,7 +204,7 @@ impl Traffic<'_> {
         self.claims.footprints().and_then(|it| self.first_overlap(it, index, from, to))
     }
 
-    /// Of several, it gives one that is fixed or else the widest.
+    /// Of several overlaps, this returns a fixed one, or else the widest agent.
     #[inline(never)]
     fn first_overlap(
         &self,
@@ -227,12 +229,14 @@ impl Traffic<'_> {
                 return Some(Obstacle::Fixed(entity));
             }
         }
-        // An eviction is over once the agent has a new path, though its priority lasts a step longer.
+        // An eviction is over once the agent has a new path, though its priority lasts a step
+        // longer.
         let agent = &self.agents[index];
         let is_being_evicted = agent.right_of_way.inherited.is_some()
             && !(agent.is_busy() && agent.plan == Plan::Complete);
         let in_the_way = footprints.near(own, MAX_STEP_CELLS).filter(|&(other, theirs)| {
-            // A wider agent also keeps its next node, or a stream of others could hold it up for ever.
+            // A wider agent also reserves its next node, or a stream of others could block it for
+            // ever.
             let next = || {
                 let next =
                     self.agents[other].path.next_place().filter(|_| self.agents[other].is_busy());
@@ -241,7 +245,8 @@ impl Traffic<'_> {
                 })
             };
             let is_wider = theirs.footprint.radius_cells > own.footprint.radius_cells;
-            // That must not trap one who is there already, or who is being evicted.
+            // The reservation must not trap an agent that is already inside it, or is being
+            // evicted.
             let is_reserved = |next| {
                 is_entered(theirs.on(next))
                     && !own.on(from).overlaps(theirs.on(next), lattice)
@@ -273,8 +278,8 @@ impl Traffic<'_> {
         ends.fold(end, u64::max)
     }
 
-    /// A follower never pushes its target. Nor does it push those who rest round that target, unless
-    /// it has a station to get to.
+    /// A follower never pushes its target. Nor does it push those who rest round that target,
+    /// unless it has a station to get to.
     pub(super) fn is_spared_by(&self, index: u32, pusher: u32) -> bool {
         self.agents[pusher].follow().is_some_and(|follow| {
             let rests_there = |it: &Follow| it.is_resting && it.target == follow.target;
@@ -318,7 +323,7 @@ impl Traffic<'_> {
         found
     }
 
-    /// Makes a free move along the path, which passes `nodes` of its nodes.
+    /// Makes an unobstructed move along the path, and drops the path's first `nodes` nodes.
     pub(super) fn follow_path<'w>(&mut self, mover: &Mover<'w>, step: &Move<'w>, nodes: usize) {
         let path = &mut self.agents[mover.index].path;
         let reached = path.ahead(nodes - 1).filter(|node| node.place == step.place());
@@ -326,7 +331,7 @@ impl Traffic<'_> {
         self.make_move(mover, step, reached.map_or(CENTERED, |node| node.offset));
     }
 
-    /// Begins a free move. The caller has made the path start after the move's end.
+    /// Begins an unobstructed move. The caller has made the path start after the move's end.
     pub(super) fn make_move<'w>(&mut self, mover: &Mover<'w>, step: &Move<'w>, offset: Offset) {
         let (index, lattice, grid) = (mover.index, mover.walk.lattice(), self.agents.grid);
         let (from, to, start) = (mover.at.place(), step.place(), self.next_start(index));
@@ -343,7 +348,8 @@ impl Traffic<'_> {
         }
         match step.by {
             By::Step(direction) => {
-                // From one offset to another may be longer than the step, and is no quicker for that.
+                // Offsets can make the drawn move longer than the step, and it then takes longer
+                // too.
                 let drawn = agent.motion.cells_to(&grid, to, offset);
                 let is_exact = spot.is_some() || agent.is_on_point;
                 let cells =
@@ -452,8 +458,9 @@ impl Traffic<'_> {
         row.take(3).all(|column| self.agent_at(column.at(to.y)).is_none_or(|other| other == index))
     }
 
-    /// Leads an agent that steps off its path to `from` back onto it in a straight line: as far along
-    /// as can be, over ground that is no dearer. Returns false, and leaves the path, if no line is clear.
+    /// Repairs the path of an agent that steps off it to `from`, with a straight line to the
+    /// farthest node that it can reach over ground that costs no more. Returns false, and leaves
+    /// the path unchanged, if no line is clear.
     pub(super) fn rejoin<'w>(&mut self, mover: &Mover<'w>, from: &Cursor<'w>) -> bool {
         let (agent, walk) = (&mut self.agents[mover.index], &mover.walk);
         let Scratch { lane, line, .. } = self.scratch;
@@ -529,7 +536,7 @@ fn steps_cross(lattice: Lattice, a: Column, b: Column, other: &Motion) -> bool {
     side(a, b, c) * side(a, b, d) < 0 && side(c, d, a) * side(c, d, b) < 0
 }
 
-/// Whether a node is a dead end, or parts the open ground around it in two.
+/// Whether a node is a dead end, or splits the open ground around it in two.
 fn is_corridor(walk: &Walk<'_>, at: &Cursor<'_>) -> bool {
     let lattice = walk.lattice();
     let exits = at.slot.exits() & lattice.all_exits();

@@ -18,7 +18,7 @@ use crate::navigation::tables::Lookup;
 
 /// How often an agent that waits for another's step to end looks for a way round.
 const LOOK_SECONDS: f64 = 0.15;
-/// How long it waits for a disc to pass before it goes round, as others may have hemmed that in.
+/// How long an agent waits for a disc to pass before it detours, as the disc may be hemmed in.
 const DISC_PATIENCE_SECONDS: f64 = 0.5;
 
 /// Makes an agent move, stay for this tick, or sleep.
@@ -115,7 +115,7 @@ fn get_past<'w>(
     mut step: Move<'w>,
     mut obstacle: Obstacle,
 ) {
-    // No step round leads anywhere but back to the link.
+    // An agent that queues for a link doesn't sidestep, as that would only lead back to the link.
     let is_at_link = ask_for_turn(traffic, mover, &step);
     if stop_or_choose_other_end(traffic, mover, obstacle) {
         return;

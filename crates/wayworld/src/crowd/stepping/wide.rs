@@ -2,8 +2,9 @@
 //!
 //! One step aside makes no room for a wide body, so PIBT's pushes don't serve. Instead the narrower
 //! agent goes round, and the wider one *evicts* those ahead: it gives each a short path out of its
-//! way, and a priority to walk that with. Between equals, the one with the lower priority gives way.
-//! An agent that is going nowhere is walked round if it is no narrower, and evicted only if that fails.
+//! way, and a priority to walk that with. Between equals, the one with the lower priority gives
+//! way. An agent that is going nowhere is walked round if it is no narrower, and evicted only if
+//! that fails.
 
 use super::detour::{find_detour, is_covered};
 use super::homing::back_off;
@@ -122,11 +123,11 @@ fn evict<'w>(traffic: &mut Traffic<'_>, world: &'w View, index: u32, by: u32) ->
         };
     let query = || Query { start: own.place, toward: None, max_nodes: SEARCH_NODES };
     let is_end = |_: &Traffic<'_>, at: &Cursor<'w>, _| is_clear(at.place());
-    // A way that disturbs no equal comes first.
+    // Prefer a path that disturbs no agent of the same width.
     let disturbs = |it: &Traffic<'_>, place| is_barred(it, place) || is_covered(it, index, place);
     let end = traffic.search_nearby(&walk, query(), disturbs, is_end);
     let end = end.or_else(|| traffic.search_nearby(&walk, query(), is_barred, is_end));
-    // One that is cornered still inherits, and so evicts the other if it has somewhere to go.
+    // A cornered agent still inherits the priority, so that if it has a goal it can evict `by`.
     let agent = &mut traffic.agents[index];
     if end.is_some() || agent.is_busy() {
         agent.right_of_way.inherited = Some(inherited);
@@ -134,7 +135,7 @@ fn evict<'w>(traffic: &mut Traffic<'_>, world: &'w View, index: u32, by: u32) ->
     let end = end?;
     agent.path.clear();
     if agent.is_busy() {
-        // This path is no progress, and it searches again from its end.
+        // Walking this path is not progress, and the agent searches again from its end.
         agent.progress.shortest = 0;
         agent.plan = if agent.plan == Plan::Complete { Plan::Partial } else { agent.plan };
         traffic.agents.headway.note_setback(index);

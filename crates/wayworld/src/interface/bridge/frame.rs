@@ -18,7 +18,8 @@ pub(super) struct FrameHeader {
     pub version: u64,
     /// The last version at which every slot counted as changed.
     pub refreshed_version: u64,
-    /// The changes of slots so far: this frame's position in the writer's change log.
+    /// The number of slot changes so far, which is this frame's position in the writer's change
+    /// log.
     pub change_count: u64,
 }
 

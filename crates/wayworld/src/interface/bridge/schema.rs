@@ -148,7 +148,7 @@ impl<T> Slot<T> {
 pub struct Schema {
     slots: Vec<SlotInfo>,
     by_path: FastMap<String, usize>,
-    /// A hash of all slots, by which a handle is known to be of an equal schema.
+    /// A hash of all slots. A handle carries it, and is valid in any schema with the same hash.
     fingerprint: u64,
 }
 

@@ -18,7 +18,7 @@ const MAX_CHARACTERS: usize = 1 << INDEX_BITS;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "u64", into = "u64")]
 pub struct CharacterId {
-    /// The generation, counted from 1, above the index.
+    /// The generation, counted from 1, in the bits above the index.
     number: u64,
     pub(super) mark: Mark,
 }

@@ -161,7 +161,8 @@ impl Character {
         }
     }
 
-    /// Pays for an attack that the character can afford, and starts the cooldown. Returns the damage.
+    /// Pays for an attack that the character can afford, and starts the cooldown. Returns the
+    /// damage.
     pub(super) fn start_attack(&mut self, target: CharacterId) -> u32 {
         let Attack { damage, cooldown_ticks, stamina_cost, mana_cost } = self.attack;
         self.stamina.current -= stamina_cost;

@@ -16,7 +16,7 @@ use crate::{Error, LiveChange, Mirror, Navigator, Result};
 
 /// The most moments that a move may lie from the present.
 const MAX_MOMENTS: i64 = 1 << 50;
-/// Remote agents' clock is this many ticks ahead, so that a move may have begun before tick 0.
+/// The clock of remote agents runs this many ticks ahead, so that a move can start before tick 0.
 const HEAD_START: u64 = 1 << 20;
 
 #[derive(Debug, Default)]
@@ -24,7 +24,7 @@ pub(crate) struct Client {
     next_sequence: u64,
     server_mark: Mark,
     mirror: Mirror,
-    /// By the server's ids, and on this world's clock.
+    /// The remote agents' moves, by the server's ids and timed on the client's clock.
     remote: BTreeMap<AgentId, (Motion, Option<Curve>)>,
     pub own: Option<OwnAgent>,
 }
@@ -57,7 +57,8 @@ impl RemoteAgent {
 }
 
 impl Client {
-    /// Until a handshake says otherwise, the level's doors and links have the same handles on both sides.
+    /// Until a handshake says otherwise, the level's doors and links have the same handles on both
+    /// sides.
     pub(crate) fn new(navigator: &Navigator) -> Self {
         let doors = Vec::from_iter(navigator.declared_doors().map(|(_, id)| id));
         let links = Vec::from_iter(navigator.declared_links().map(|(_, id)| id));
@@ -150,12 +151,13 @@ impl Client {
         }
     }
 
-    /// It carries the server's mark, so that the client's own crowd refuses it.
+    /// The id of a server's agent. It carries the server's mark, so the client's own crowd refuses
+    /// it.
     fn remote_id(&self, bits: u64) -> AgentId {
         AgentId::new(Handle { mark: self.server_mark, ..Handle::from_bits(bits) })
     }
 
-    /// The server's last tick is shown as this world's next.
+    /// Starts a remote agent's move. The server's last tick is shown as this world's next.
     fn begin_step(&mut self, step: &AgentStep, grid: Grid, tick: u64) -> Result<()> {
         let (id, to) = (self.remote_id(step.agent), Place::from(step.to).checked()?);
         let from = step.from.map(|from| Place::from(from).checked()).transpose()?;

@@ -15,7 +15,8 @@ use crate::{Error, LiveState, Result, World};
 /// How far a client's agent may be from the server's when it sets out, in cells.
 const MAX_DRIFT: f64 = 16.0;
 
-/// What a server has told one client. A client that connects again needs a new feed and a new world.
+/// What a server has told one client. A client that connects again needs a new feed and a new
+/// world.
 #[derive(Debug)]
 pub struct Feed {
     server_mark: Mark,
@@ -181,7 +182,7 @@ impl Feed {
     }
 }
 
-/// Of an endless level, the client compares the region in which it begins.
+/// For an endless level, the hash covers only the region in which the client starts.
 fn handshake(server: &World, center: Place) -> Result<Handshake> {
     Ok(Handshake {
         level: server.history.level_hasher.hash(&[server.grid().region_of(center)].into())?,
@@ -202,7 +203,8 @@ fn arrival_of(server: &World, id: AgentId) -> Option<LastArrival> {
     })
 }
 
-/// The route from where the server has an agent, if the client's route is legal and starts near it.
+/// Turns a client's route into an order that starts where the server has the agent. The route must
+/// be legal and start nearby.
 fn order_for_server(
     server: &World,
     id: AgentId,
@@ -210,7 +212,7 @@ fn order_for_server(
 ) -> Result<Result<Order, IllegalStep>> {
     let (agent, view) = (server.crowd.agent(id)?, server.view());
     let &first = places.first().ok_or_else(|| Error::invalid("the proposal has no places"))?;
-    // An idle agent lets its land go. Its own search is then the check, once that is back.
+    // An idle agent's region may be unloaded. The server's own search then replaces the check.
     if !view.is_loaded(view.grid().region_of(agent.place())) {
         return Ok(Ok(Order::Go(places[places.len() - 1].checked()?.into())));
     }

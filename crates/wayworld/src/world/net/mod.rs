@@ -32,7 +32,7 @@ const PROPOSAL: DocumentKind =
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Delta {
-    /// From 0.
+    /// Counts the deltas of one feed, from 0.
     sequence: u64,
     /// Only the first delta has this.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -45,7 +45,7 @@ pub struct Delta {
     pub(super) props: Vec<PropChange>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     steps: Vec<AgentStep>,
-    /// The bits of the agents that have been removed or are out of range now.
+    /// The ids, as bits, of the agents that have been removed or are out of range now.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     gone: Vec<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -76,7 +76,7 @@ struct AgentStep {
     /// `None` if the client already has the agent there.
     from: Option<[i32; 3]>,
     to: [i32; 3],
-    /// Of the agent from the middle of `to`.
+    /// The agent's offset from the centre of `to`, in 1/128 of a cell.
     offset: [i8; 2],
     /// When the move starts and ends, in moments from the start of the server's last tick.
     times: [i64; 2],
@@ -85,7 +85,7 @@ struct AgentStep {
     curve: Option<Curve>,
 }
 
-/// As a list, since a delta has thousands and their keys would outweigh them.
+/// Serialized as a list, since a delta has thousands of steps and field names would dominate.
 impl Serialize for AgentStep {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         (self.agent, self.from, self.to, self.offset, self.times, self.curve).serialize(serializer)
@@ -123,9 +123,9 @@ struct LastArrival {
 /// A route that a client has begun to walk, for its server to check.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Proposal {
-    /// From 1.
+    /// Counts the client's proposals, from 1.
     serial: u64,
-    /// From where the client's agent was.
+    /// The route, starting where the client's agent was.
     places: Vec<Place>,
 }
 
@@ -141,7 +141,7 @@ impl Delta {
     /// Decodes the result of [`to_bytes`](Self::to_bytes).
     ///
     /// # Errors
-    /// They are no delta, are damaged, or have a later format.
+    /// The bytes are not a delta, are damaged, or have a later format.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         DELTA.read_block(DELTA.read_header(bytes)?.1)
     }
@@ -167,7 +167,7 @@ impl Proposal {
     /// Decodes the result of [`to_bytes`](Self::to_bytes).
     ///
     /// # Errors
-    /// They are no proposal, are damaged or too long, or have a later format.
+    /// The bytes are not a proposal, are damaged or too long, or have a later format.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         PROPOSAL.read_block(PROPOSAL.read_header(bytes)?.1)
     }

@@ -10,14 +10,14 @@ use crate::crowd::{Movement, Order, Status, StuckReason};
 use crate::navigation::search::{Effort, Goal, Outcome, Request, Route, Search, View};
 use crate::world::Event;
 
-/// An agent that the server has this near, in cells, walks there instead of being put there.
+/// Within this many cells of the server's position, the agent walks there instead of teleporting.
 const MAX_CATCH_UP_CELLS: f64 = 4.0;
 
 #[derive(Debug)]
 pub(crate) struct OwnAgent {
-    /// In the client's crowd.
+    /// The agent's id in the client's crowd.
     pub id: AgentId,
-    /// The server's latest word of it.
+    /// The server's latest report on the agent.
     pub(super) report: OwnAgentReport,
     proposals_made: u64,
     announced: Announced,
@@ -38,7 +38,7 @@ impl OwnAgent {
         let speed = report.speed * view.grid().cell;
         let mut agent = Agent::at(report.place).with_walker(report.walker).with_speed(speed);
         agent.handling = report.handling;
-        // The physics that drives it is the server's, so here it has to walk by itself.
+        // The game's physics runs on the server, so on the client a driven agent steers by itself.
         if report.handling.movement == Movement::Driven {
             agent = agent.with_movement(Movement::Steering);
         }
@@ -60,7 +60,7 @@ impl OwnAgent {
             return Ok(Err(outcome));
         }
         crowd.order(view, self.id, Order::Walk(route.places().into()))?;
-        // The count began as a number in a delta, which may be any.
+        // The count started from a number in a delta, which is untrusted and may overflow.
         self.proposals_made = self.proposals_made.wrapping_add(1);
         self.announced = Announced::default();
         Ok(Ok(Proposal { serial: self.proposals_made, places: route.places().into() }))
@@ -83,8 +83,8 @@ impl OwnAgent {
         true
     }
 
-    /// Puts the agent where the server has it, unless the difference is only one of time.
-    /// `stuck` is the report's reason with the client's own handles.
+    /// Corrects the agent to the server's position, unless the server is only lagging behind the
+    /// prediction. `stuck` is the report's reason with the client's own handles.
     pub(super) fn follow(
         &mut self,
         report: OwnAgentReport,

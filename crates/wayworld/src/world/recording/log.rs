@@ -14,7 +14,7 @@ use crate::scenery::scatter::InstanceId;
 use crate::world::chunk_source::LoggedReply;
 use crate::world::{Delta, Watch, WatcherId};
 
-/// All that came from outside in one tick and since the one before, and what came of it.
+/// One tick's inputs, including the calls since the tick before, and the resulting hash.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct TickLog {

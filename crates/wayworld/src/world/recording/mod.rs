@@ -55,8 +55,8 @@ impl RunHeader {
     }
 }
 
-/// A block after its length. The length stands twice, the second time with its bits inverted, to
-/// tell a damaged one from a file that has been cut short.
+/// A block after its length. The length is written twice, the second time with its bits inverted,
+/// to tell a damaged length from a file that has been cut short.
 fn frame(contents: &impl Serialize) -> Result<Vec<u8>> {
     let block = RECORDING.write_block(contents)?;
     let length = block.len() as u32;
@@ -105,7 +105,7 @@ impl Recording {
     /// Encodes the recording.
     ///
     /// # Errors
-    /// They would be over 2,000 MiB.
+    /// The result would be over 2,000 MiB.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let mut bytes = self.run.to_bytes(Some(self.ticks))?;
         RECORDING.check_size(bytes.len() + self.frames.len())?;
@@ -117,7 +117,7 @@ impl Recording {
     /// [recorded to](crate::world::WorldBuilder::with_recording_to), up to its last whole tick.
     ///
     /// # Errors
-    /// They are no recording, are damaged or cut short, or have a later format.
+    /// The bytes are not a recording, are damaged or cut short, or have a later format.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let (version, mut rest) = RECORDING.read_header(bytes)?;
         if version == 1 {
@@ -149,7 +149,7 @@ impl Recording {
         Ok(recording)
     }
 
-    /// Writes it to a file, which then holds the old contents or the new, whatever happens.
+    /// Writes it to a file atomically, so the file holds either the old contents or the new.
     ///
     /// # Errors
     /// The file can't be written.

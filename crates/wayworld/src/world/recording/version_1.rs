@@ -19,7 +19,7 @@ pub(super) struct RecordingV1 {
     pub ticks: Vec<TickV1>,
 }
 
-/// Stored as a list of the two.
+/// Stored as a list: `[inputs, hash]`.
 #[derive(Deserialize)]
 pub(super) struct TickV1 {
     inputs: Box<RawValue>,
@@ -54,7 +54,8 @@ fn take_list(object: &mut Map<String, Value>, key: &str) -> std::vec::IntoIter<V
     list.into_iter()
 }
 
-/// Each change to the land had a call of its own. A replay ignores the id of what a change adds.
+/// In version 1, each kind of land change was a call of its own. The ids are placeholders, since a
+/// replay ignores the id of what a change adds.
 fn migrate_call(call: Value) -> Value {
     let Some((name, arguments)) = call.as_object().and_then(|call| call.iter().next()) else {
         return call;
@@ -78,7 +79,7 @@ fn migrate_call(call: Value) -> Value {
     json!({ "change": change })
 }
 
-/// A delta had one list of edits and another of all other changes.
+/// In version 1, a delta had one list of edits and another of all other changes.
 fn migrate_delta(mut delta: Value) -> Value {
     if let Some(delta) = delta.as_object_mut() {
         let edits = take_list(delta, "edits").map(|edit| json!({ "edited": edit }));

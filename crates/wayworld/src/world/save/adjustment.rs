@@ -8,7 +8,8 @@ use crate::navigation::graph::{BlockId, DoorId, LinkId, ObstacleId, PaintId};
 use crate::scenery::scatter::InstanceId;
 use crate::world::WatcherId;
 
-/// One thing that had to change or be dropped for a save to fit its level. It displays as a sentence.
+/// One thing that had to change or be dropped for a save to fit its level. It displays as a
+/// sentence.
 #[derive(Clone, Debug)]
 pub struct Adjustment {
     pub(super) subject: Adjusted,

@@ -20,7 +20,7 @@ use crate::{Error, Result, World};
 pub(super) struct AgentMover<'a, 'level> {
     pub translation: &'a mut Translation<'level>,
     pub floors: Floors,
-    /// Today's id for each of the save's profiles.
+    /// The new id of each of the save's profiles.
     pub profile_ids: Vec<ProfileId>,
 }
 
@@ -101,7 +101,7 @@ impl AgentMover<'_, '_> {
         self.translation.report(Adjusted::Agent(id), format!("Agent {} {outcome}.", id.index()));
     }
 
-    /// The agent in today's coordinates and ids, whether or not it has a floor there.
+    /// The agent in the new level's coordinates and ids, whether or not it has a floor there.
     fn translate(&mut self, id: AgentId, saved: &SavedAgent, world: &World) -> Result<SavedAgent> {
         let profile = self.profile_ids.get(saved.walker.profile().index());
         let profile = *profile.ok_or_else(|| Error::damaged("an agent's profile is missing"))?;
@@ -154,7 +154,7 @@ impl AgentMover<'_, '_> {
                 let snapped = places.iter().map(|&place| self.snap(place, Some(profile)));
                 Goal::nearest(snapped.collect::<Result<Vec<_>>>()?)
             }
-            // The rest may well be in a wall.
+            // The other kinds of goal may lie in a wall, so they are not snapped to a floor.
             GoalKind::Adjacent(place) => Goal::adjacent(self.translation.place(place)?),
             GoalKind::Closest(place) => Goal::closest(self.translation.place(place)?),
             GoalKind::Within(place, range) => {
@@ -208,7 +208,7 @@ impl AgentMover<'_, '_> {
         })
     }
 
-    /// A saved place on today's grid, and on its floor if that has risen or sunk a little.
+    /// A saved place on the new grid, and on its floor if that has risen or sunk a little.
     fn snap(&mut self, place: Place, profile: Option<&Profile>) -> Result<Place> {
         let place = self.translation.place(place)?;
         if !self.translation.is_of_changed_level() {

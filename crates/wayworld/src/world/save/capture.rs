@@ -83,7 +83,7 @@ fn regions_relied_on(world: &World) -> BTreeSet<RegionKey> {
         regions.extend(on_way);
         has_stuck_agent |= matches!(agent.status(), Status::Stuck(_));
     }
-    // That an agent has no route may have been learnt from any land that has been seen.
+    // "No route" may depend on any region that has ever been loaded.
     regions.extend(world.history.visited_regions.iter().filter(|_| has_stuck_agent));
     regions
 }

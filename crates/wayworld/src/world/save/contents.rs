@@ -23,7 +23,7 @@ pub(crate) const RELEASE: &str = env!("CARGO_PKG_VERSION");
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct SaveContents {
-    /// Release 0.1 kept nothing of the level. Such a save is taken to have today's grid and ids.
+    /// `None` in a save of release 0.1, which is assumed to have the present grid and ids.
     pub(super) level: Option<SavedLevel>,
     pub(super) tick: u64,
     pub(super) note: String,
@@ -35,7 +35,7 @@ pub(crate) struct SaveContents {
     pub(super) props: Option<PropState>,
     pub(super) loaded_regions: Vec<RegionKey>,
     pub(super) crowd: SavedCrowd,
-    /// By the agent's index. There are none for an agent in the open.
+    /// By the agent's index. An agent in the open has no entry.
     #[serde(default)]
     pub(super) surroundings: BTreeMap<u32, Surroundings>,
     pub(super) characters: Characters,

@@ -56,8 +56,8 @@ impl Floors {
         Ok(&floors[start..end])
     }
 
-    /// The floor that has taken a place's part: the nearest within `reach` columns, and less than
-    /// its body's height above or below. With no `body`, that of any body will do.
+    /// The floor that replaces a place: the nearest within `reach` columns, and less than its
+    /// body's height above or below. With no `body`, a floor of any body will do.
     pub(super) fn nearest(
         &mut self,
         place: Place,

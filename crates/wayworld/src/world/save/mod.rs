@@ -1,8 +1,8 @@
 //! Saves, and carrying one over to another version of its level.
 //!
-//! A save has a lasting part, which says what the game would say: who is where with what order, and
-//! what has been changed. It also has the state of the algorithms, for an exact resume. That second
-//! part is used only by the release that wrote it, on the very same level.
+//! A save has two parts. The *lasting* part holds what a game can see: who is where with what
+//! order, and what has been changed. The *exact* part holds the algorithms' state, for an exact
+//! resume. It is used only by the release that wrote it, on an identical level.
 
 mod adjustment;
 mod agents;
@@ -100,7 +100,7 @@ impl Save {
     /// Decodes the result of [`to_bytes`](Self::to_bytes), from this release or any earlier one.
     ///
     /// # Errors
-    /// They are no save, are damaged or cut short, or come from a later release.
+    /// The bytes are not a save, are damaged or cut short, or come from a later release.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         match SAVE.read_header(bytes)? {
             (1, block) => migrate_version_1(SAVE.read_block(block)?).map(Self),
@@ -108,7 +108,7 @@ impl Save {
         }
     }
 
-    /// Writes it to a file, which then holds the old save or the new, whatever happens.
+    /// Writes it to a file atomically, so the file holds either the old save or the new.
     ///
     /// # Errors
     /// The file can't be written.

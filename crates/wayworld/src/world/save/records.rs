@@ -1,8 +1,9 @@
 //! Carries a save's doors, links, paint, blocks, obstacles and parts over to a changed level.
 //!
-//! The level's own doors and links take their shape from today's level, and keep their handles and
-//! what the game did to them. The game's own follow the floor, if that has risen or sunk a little.
-//! An obstacle or a part stands for an object that the game draws, so it stays where it was put.
+//! The level's own doors and links take their shape from the new level, and keep their handles and
+//! what the game did to them. Those that the game added follow the floor, if that has risen or sunk
+//! a little. An obstacle or a part stands for an object that the game draws, so it stays where it
+//! was put.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -20,13 +21,14 @@ use crate::navigation::graph::{
 use crate::navigation::navigator::{LevelRecord, Records};
 use crate::{ErrorKind, Result};
 
-/// A door or a link, as far as matching a save's with a level's is concerned.
+/// A door or a link: a record that a level can declare, and that a save must be matched against.
 trait Declarable: Clone {
     const NOUN: &str;
     const SUBJECT: fn(Handle) -> Adjusted;
     /// Where it is, in a form that can be compared.
     fn places(&self) -> Vec<Place>;
-    /// The level's new form of it, with what the game had done to the `saved` one.
+    /// This record of the new level, with the changes that the game made from `original` to
+    /// `saved`.
     fn updated(&self, saved: &Self, original: &Self) -> Self;
 }
 
@@ -57,7 +59,7 @@ impl Declarable for Link {
     }
 }
 
-/// These come before the other records, which may stand on them.
+/// Carries over obstacles and parts. Call it first, since other records may stand on them.
 pub(super) fn carry_over_shapes(
     obstacles: &mut Arena<Obstacle>,
     parts: &mut Arena<Part>,
@@ -159,7 +161,7 @@ fn recognize<T: Declarable>(arena: &Arena<T>, today: &[LevelRecord<T>]) -> Vec<L
     recognized.collect()
 }
 
-/// Moves the game's own records to today's grid and floors.
+/// Moves the records that the game added to the new grid and floors.
 struct Mover<'a, 'level> {
     translation: &'a mut Translation<'level>,
     floors: &'a mut Floors,
@@ -168,7 +170,7 @@ struct Mover<'a, 'level> {
 }
 
 impl Mover<'_, '_> {
-    /// Drops the records that today's grid can't hold.
+    /// Moves every record that is not `of_level`, and drops those that the new grid can't hold.
     fn move_all<T>(
         &mut self,
         arena: &mut Arena<T>,

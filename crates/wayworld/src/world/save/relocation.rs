@@ -1,9 +1,10 @@
-//! Finds a new floor for an agent whose own has gone in a patch.
+//! Finds a new floor for an agent whose saved floor is gone in a changed level.
 //!
 //! The search spreads over columns from where the agent stood, best first. It prefers crossing the
 //! fewest walls, and then the shortest distance. An agent that has been buried may leave the solid
-//! that it is in, but that solid may touch a wall that was there before, and today's level can't
-//! tell the two apart. So a save keeps each agent's surroundings: the columns that it could walk to.
+//! that it is in, but that solid may touch a wall that was there before, and the new level can't
+//! tell the two apart. So a save keeps each agent's surroundings: the columns that it could walk
+//! to.
 
 use std::ops::ControlFlow;
 
@@ -87,7 +88,7 @@ fn window_bit(center: Column, column: Column) -> Option<(usize, u16)> {
 
 /// An agent that needs a floor.
 pub(super) struct Displaced<'a> {
-    /// Where it stood, on today's grid.
+    /// Where it stood, on the new grid.
     pub start: Place,
     pub profile: &'a Profile,
     /// Its column in the save, and what was around that.
@@ -96,7 +97,7 @@ pub(super) struct Displaced<'a> {
     pub translation: &'a Translation<'a>,
 }
 
-/// Where the two are as good, a floor to stand on comes before a column to search from.
+/// The order of the variants breaks ties: a floor to stand on comes before a column to expand.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Vertex {
     Floor(Place),

@@ -45,8 +45,8 @@ impl WorldBuilder {
     /// player out. Voxel chunks are not saved: cameras load them again.
     ///
     /// # Errors
-    /// As [`build`](Self::build), or the save makes no sense, or its [level id](Self::with_level_id)
-    /// is not this level's.
+    /// As [`build`](Self::build), or the save makes no sense, or its [level
+    /// id](Self::with_level_id) is not this level's.
     pub fn restore(self, save: &Save) -> Result<World> {
         let world = restore_world(&self, &save.0)?;
         self.finish(world)
@@ -126,7 +126,7 @@ pub(crate) fn restore_world(builder: &WorldBuilder, save: &SaveContents) -> Resu
     Ok(world)
 }
 
-/// If the save's recipe doesn't suit today's level, the builder's takes its place.
+/// The saved rules for the new level. If the saved scatter doesn't suit it, the builder's is used.
 fn rules_for(
     builder: &WorldBuilder,
     saved: &RunRules,
@@ -146,7 +146,7 @@ fn rules_for(
     rules
 }
 
-/// Gives today's id of each profile. Two that differed only in what the level has lost are now one.
+/// Returns each profile's new id. Two that differed only in what the level has lost become one.
 fn add_profiles(
     world: &mut World,
     rules: &RunRules,
@@ -159,7 +159,8 @@ fn add_profiles(
     Ok(ids)
 }
 
-/// Drops an edit that today's level can't take, such as one of a tile where there are no tiles.
+/// Applies the saved edits. Drops any that the new level can't take, such as a tile edit on a level
+/// without tiles.
 fn restore_edits(
     world: &mut World,
     saved: &[Edit],
@@ -216,7 +217,7 @@ fn exact_state(save: &SaveContents, translation: &mut Translation<'_>) -> Option
     serde_json::from_str(part.state.get()).inspect_err(note).ok()
 }
 
-/// Drops a watcher that is out of today's range.
+/// Adds the saved watchers, and drops any that is out of the new level's range.
 fn restore_watchers(
     world: &mut World,
     save: &SaveContents,

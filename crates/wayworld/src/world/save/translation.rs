@@ -1,7 +1,7 @@
-//! Turns a save's coordinates and ids into those of today's level and bake settings.
+//! Converts a save's coordinates and ids to those of the new level and bake settings.
 //!
-//! Ids are matched by name. Coordinates keep their spot in the level as it was authored: its tile on
-//! a tile map, its world units on a mesh, and its voxel on any other level.
+//! Ids are matched by name. Coordinates keep their spot in the level as it was authored: its tile
+//! on a tile map, its world units on a mesh, and its voxel on any other level.
 
 use std::collections::BTreeMap;
 
@@ -91,7 +91,7 @@ impl<'a> Translation<'a> {
         !self.moves_places() && self.old.chunk_height == self.new.chunk_height
     }
 
-    /// Today's cells in one of the save's.
+    /// How many new cells one saved cell spans.
     pub(super) fn cell_ratio(&self) -> f64 {
         if self.keeps_tiles() { 1.0 } else { self.old.cell * self.unit_ratio() / self.new.cell }
     }
@@ -116,7 +116,7 @@ impl<'a> Translation<'a> {
         column.at((f64::from(place.y) * self.step_ratio()).round() as i32).checked()
     }
 
-    /// The save's column for one of today's.
+    /// The inverse mapping: the save's column for a column of the new grid.
     pub(super) fn old_column(&self, column: Column) -> Column {
         self.column(column, self.new, self.old, self.cell_ratio().recip())
     }
@@ -143,7 +143,7 @@ impl<'a> Translation<'a> {
         Volume::new(corner(volume.min(), -1.0), corner(volume.max(), 1.0)).checked()
     }
 
-    /// The direction of today's lattice that is nearest in angle. A short step stays a short one.
+    /// The direction of the new lattice that is nearest in angle. A short step stays a short one.
     pub(super) fn direction(&self, direction: Direction) -> Direction {
         let (old, new) = (self.old.lattice.direction_count(), self.new.lattice.direction_count());
         let turns = f64::from(direction.0) / f64::from(old);
@@ -155,7 +155,7 @@ impl<'a> Translation<'a> {
         alike.min_by_key(gap).unwrap_or(direction)
     }
 
-    /// The level's keys go by name. Bits beyond those are the game's own, and stay.
+    /// Matches the level's keys by name. Higher bits are the game's own, and are kept.
     pub(super) fn keys(&self, keys: Keys) -> Keys {
         let names = self.saved.map_or(&[][..], |saved| &saved.keys);
         let held = (0..u64::BITS as usize).filter(|bit| keys.bits() >> bit & 1 == 1);
@@ -166,7 +166,7 @@ impl<'a> Translation<'a> {
         today.fold(Keys::NONE, |all, key| all | key)
     }
 
-    /// Reports a body or a kind of terrain that is gone.
+    /// Converts a profile, and reports any body or kind of terrain that is gone.
     pub(super) fn profile(&mut self, index: usize, profile: &Profile) -> Profile {
         let Some(saved) = self.saved else { return profile.clone() };
         let name_at = |names: &'a [String], at: usize| names.get(at).map_or("", String::as_str);
@@ -189,7 +189,8 @@ impl<'a> Translation<'a> {
         Profile { body, costs, speeds, ..profile.clone() }
     }
 
-    /// On other voxels a hole is rounded outwards, so that no sliver of wall is left in it.
+    /// Converts an edit. If the voxel size has changed, a hole is rounded outwards, so that no
+    /// sliver of wall is left in it.
     pub(super) fn edit(&self, edit: Edit) -> Edit {
         let material = edit.material.map(|id| self.materials.get(&id).copied().unwrap_or(id));
         let outward = if material == Some(MaterialId::AIR) { 0.5 - EDGE_TOLERANCE } else { 0.0 };
@@ -216,7 +217,7 @@ impl<'a> Translation<'a> {
         self.old.is_tiled && self.new.is_tiled
     }
 
-    /// Today's world units in one of the save's. Other levels than meshes scale with their voxels.
+    /// New world units for each saved one. Every level but a mesh scales with its voxel size.
     fn unit_ratio(&self) -> f64 {
         let has_world_units = self.old.is_mesh || self.new.is_mesh;
         if has_world_units { 1.0 } else { self.new.voxel_size / self.old.voxel_size }
@@ -244,7 +245,7 @@ fn same_material(palette: &Palette, id: MaterialId, saved: &Material) -> Option<
     }
 }
 
-/// The material of every palette that is the same to a walker.
+/// The built-in material that behaves the same for walking.
 fn substitute_for(material: &Material) -> MaterialId {
     match (material.is_solid(), material.is_walkable()) {
         (false, _) => MaterialId::AIR,

@@ -40,7 +40,7 @@ pub(crate) fn migrate_version_1(mut save: ObjectV1) -> Result<SaveContents> {
     let records = take::<RecordsV1>(&mut save, "records")?.migrate()?;
     put(&mut save, "crowd", crowd)?;
     put(&mut save, "records", records)?;
-    // This was a hash of a sample of the level, which can't tell whether that has changed.
+    // Version 1 hashed only a sample of the level, which can't tell whether the level has changed.
     save.remove("level");
     let renamed = save.iter().map(|(key, value)| match key.as_str() {
         "regions" => ("loaded_regions", &**value),
