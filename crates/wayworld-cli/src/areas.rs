@@ -1,4 +1,4 @@
-//! Where a level has anything, in voxel columns.
+//! The areas that a level occupies, in voxel columns.
 
 use std::collections::BTreeMap;
 
@@ -22,7 +22,7 @@ pub(crate) fn bounds(terrain: &dyn Terrain) -> Option<Area> {
     declared(terrain).into_iter().reduce(Area::union)
 }
 
-/// The level in pieces that don't overlap, cut and ordered as its pack would have them.
+/// Splits the level into areas that don't overlap, cut and ordered like a pack's terrain tiles.
 pub(crate) fn tiles(terrain: &dyn Terrain) -> Vec<Area> {
     let mut tiles = BTreeMap::<[i32; 2], Area>::new();
     for area in declared(terrain) {

@@ -9,7 +9,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::{Map, Value};
 use wayworld::Error;
 
-/// The exit code for a valid answer of no, such as that there is no route.
+/// The exit code for a valid but negative answer, such as that there is no route.
 const NEGATIVE: u8 = 1;
 const BAD_INPUT: u8 = 2;
 const MAX_LISTED: usize = 5;
@@ -37,7 +37,7 @@ impl Report {
         self
     }
 
-    /// A row for each of the first few lines. The JSON is for reading them all.
+    /// Adds a row for each of the first `MAX_LISTED` lines, and one that counts the rest.
     pub(crate) fn list(self, label: &'static str, lines: &[String]) -> Self {
         let (shown, rest) = lines.split_at(lines.len().min(MAX_LISTED));
         let more = (!rest.is_empty()).then(|| format!("and {} more; see --json", rest.len()));
@@ -53,7 +53,7 @@ impl Report {
         self
     }
 
-    /// Marks a valid answer of no, which exits with 1.
+    /// Marks the answer as valid but negative, which exits with 1.
     pub(crate) fn negative_if(self, is_negative: bool) -> Self {
         Self { exit_code: if is_negative { NEGATIVE } else { self.exit_code }, ..self }
     }
@@ -83,7 +83,7 @@ impl Console {
         self.animate(ProgressBar::new(steps).with_style(style), task)
     }
 
-    /// The same for work of unknown length.
+    /// As `progress`, for work of unknown length.
     pub(crate) fn spinner(self, task: &'static str) -> ProgressBar {
         self.animate(ProgressBar::new_spinner(), task)
     }
@@ -115,7 +115,7 @@ impl Console {
             false => report.text(),
         };
         let mut stdout = io::stdout().lock();
-        // A reader that has seen enough, such as `head`, is no failure.
+        // A pipe that its reader has closed early, as `head` does, is no failure.
         if let Err(error) = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush())
             && error.kind() != io::ErrorKind::BrokenPipe
         {

@@ -12,7 +12,7 @@ use crate::files::output;
 use crate::files::scratch::{scratch_error, scratch_file};
 
 const INSTANCING: &str = "EXT_mesh_gpu_instancing";
-/// Instances farther out than this are written relative to their node, since they are `f32`.
+/// Instances are stored as `f32`, so beyond this distance they are written relative to their node.
 const NEAR_ORIGIN: f64 = 65_536.0;
 // Component types and buffer targets.
 const UNSIGNED_INT: u32 = 5125;
@@ -24,9 +24,9 @@ const INDICES: Option<u32> = Some(34_963);
 #[derive(Default)]
 pub(crate) struct GlbMesh {
     pub(crate) positions: Vec<[f32; 3]>,
-    /// Of unit length, for each position. With none, viewers shade each triangle flat.
+    /// One unit normal for each position. If there are none, viewers use flat shading.
     pub(crate) normals: Vec<[f32; 3]>,
-    /// In sRGB, for each position; or none.
+    /// One sRGB colour for each position, or none at all.
     pub(crate) colors: Vec<[u8; 3]>,
     pub(crate) indices: Vec<u32>,
 }
@@ -53,7 +53,7 @@ impl Glb {
         Self { buffer, buffer_length: 0, views, accessors, meshes, nodes, has_instances: false }
     }
 
-    /// `None` if it has no triangles, which glTF forbids.
+    /// Adds a mesh. Returns `None` for one with no triangles, which glTF forbids.
     pub(crate) fn add_mesh(&mut self, name: &str, mesh: &GlbMesh) -> Result<Option<MeshId>> {
         if mesh.indices.is_empty() {
             return Ok(None);
@@ -79,12 +79,12 @@ impl Glb {
         Ok(Some(MeshId(self.meshes.len() - 1)))
     }
 
-    /// Shows a mesh once, with its origin at `position`. Gives the node, for any `extras`.
+    /// Adds a node that shows `mesh` at `position`. Returns the node, so that `extras` can be set.
     pub(crate) fn add_node(&mut self, name: &str, mesh: MeshId, position: [f64; 3]) -> &mut Value {
         self.nodes.push_mut(json!({ "name": name, "mesh": mesh.0, "translation": position }))
     }
 
-    /// Shows a mesh at each transform, as one node; or none if there are none.
+    /// Adds one node that instances `mesh` at each transform. Returns `None` if there are none.
     pub(crate) fn add_instances(
         &mut self,
         name: &str,
@@ -129,7 +129,7 @@ impl Glb {
         })
     }
 
-    /// glTF forbids empty lists, so those are left out.
+    /// The JSON chunk. glTF forbids empty lists, so those are left out.
     fn document(&self) -> Value {
         let mut document = json!({
             "asset": { "version": "2.0", "generator": "wayworld" },
@@ -163,7 +163,8 @@ impl Glb {
         self.accessor(items.map(|item| item.map(f32::to_le_bytes)), FLOAT, target)
     }
 
-    /// Every component has four bytes, so the buffer stays aligned.
+    /// Appends `items` to the buffer, and returns their accessor's index. Every component has four
+    /// bytes, so the buffer stays aligned.
     fn accessor<const N: usize>(
         &mut self,
         items: impl Iterator<Item = [[u8; 4]; N]>,
@@ -192,7 +193,7 @@ impl Glb {
     }
 }
 
-/// glTF's vertex colours are linear.
+/// Converts an sRGB channel to linear, as glTF's vertex colours are.
 fn linear(channel: u8) -> f32 {
     let value = f32::from(channel) / 255.0;
     if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4).min(1.0) }

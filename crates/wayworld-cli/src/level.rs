@@ -18,11 +18,11 @@ use crate::options::{LevelFormat, Options};
 
 pub(crate) const DEFAULT_SEED: u64 = 1;
 const MAX_GENERATED_SIDE: u32 = 65_536;
-/// Lattice columns in a level that is baked for one command: as many as the largest map file has.
+/// The most lattice columns in a temporary bake: as many as the largest map file has.
 const MAX_TEMPORARY_COLUMNS: f64 = 16_385.0 * 16_385.0;
 /// A mesh whose scale looks wrong is still baked if it has at most this many voxel columns.
 const MAX_SUSPECT_COLUMNS: f64 = 4096.0 * 4096.0;
-/// The preview of a larger one has about this many.
+/// A mesh beyond `MAX_SUSPECT_COLUMNS` is previewed with about this many columns.
 const PREVIEW_COLUMNS: f64 = 1024.0 * 1024.0;
 
 /// A level with the settings to bake it.
@@ -43,8 +43,8 @@ impl Level {
         }
     }
 
-    /// The same, but a huge mesh whose scale looks wrong is not refused. It gets a coarse cell,
-    /// which is returned too.
+    /// As `open`, but a huge mesh whose scale looks wrong is read with a coarse cell instead of
+    /// being refused. That cell is returned too.
     pub(crate) fn preview(name: &Path, options: &Options) -> Result<(Self, Option<f64>)> {
         let level = Self::read(name, options, None)?;
         let Some(columns) = level.suspect_columns(options) else { return Ok((level, None)) };
@@ -97,8 +97,8 @@ impl Level {
         Ok(Self { settings: options.settings(terrain.info())?, terrain })
     }
 
-    /// The columns of a mesh that looks wrong and would take long to bake. One in centimetres has
-    /// 10,000 times as many as it should.
+    /// The number of voxel columns, if this is a mesh that has warnings and would take long to
+    /// bake. A mesh in centimetres has 10,000 times as many as it should.
     fn suspect_columns(&self, options: &Options) -> Option<f64> {
         let info = self.terrain.info();
         if !info.is_mesh() || info.warnings().is_empty() || options.cell().is_some() {
@@ -108,7 +108,7 @@ impl Level {
         Some(width as f64 * depth as f64).filter(|&columns| columns > MAX_SUSPECT_COLUMNS)
     }
 
-    /// Hands `write` a bake of the level that shows its progress.
+    /// Calls `write` with a `Bake` of the level that has a progress bar attached.
     pub(crate) fn bake<T>(&self, console: Console, write: impl FnOnce(Bake<'_>) -> T) -> T {
         let bar = console.progress("Baking", 1);
         let progress = |done: usize, jobs: usize| {
@@ -164,7 +164,7 @@ fn generated(recipe: &str) -> Result<Generator> {
     Ok(Generator::new(seed).with_area(Area::new([0, 0], [side; 2])?))
 }
 
-/// A level under another id.
+/// A level with its id replaced.
 struct Renamed {
     terrain: Arc<dyn Terrain>,
     info: TerrainInfo,

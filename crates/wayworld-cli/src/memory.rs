@@ -5,10 +5,11 @@ use wayworld::space::RegionKey;
 use wayworld::{Error, ErrorKind, Navigator, Result};
 
 pub(crate) const MIB: u64 = 1 << 20;
-/// What a thread uses for a while to bake or decode a region and build its tables.
+/// The temporary memory that a thread needs to bake or decode a region and build its tables.
 const LOADING_BYTES_PER_THREAD: u64 = 32 * MIB;
 
-/// Whether the system would give this many more bytes. They are never touched, so asking is quick.
+/// Whether the system would allocate this many more bytes. They are never touched, so this is
+/// quick.
 pub(crate) fn is_available(bytes: u64) -> bool {
     let mut probe = Vec::<u8>::new();
     let is_granted =

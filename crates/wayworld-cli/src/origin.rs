@@ -34,7 +34,7 @@ pub(crate) struct LevelOrigin {
     pub(crate) flags: Vec<String>,
     /// A file of bake options.
     pub(crate) config: Option<PathBuf>,
-    /// The id that the level has when its file gives it none, or had when it was recorded.
+    /// The id for an inline map, which has no file name. In a label, the level's id when recorded.
     pub(crate) level_id: Option<String>,
 }
 
@@ -59,7 +59,7 @@ impl LevelOrigin {
         serde_json::to_string(&origin).map_err(|error| invalid(error.to_string()))
     }
 
-    /// `None` if the label is a game's own.
+    /// Parses a recording's label. Returns `None` if a game wrote it, and not this command.
     pub(crate) fn from_label(label: &str, recording: &Path) -> Option<Self> {
         let mut origin: Self = serde_json::from_str(label).ok()?;
         let folder = recording_folder(recording);
@@ -113,7 +113,7 @@ pub(crate) fn is_path(name: &Path) -> bool {
     as_url(name).is_none() && generator_recipe(name).is_none()
 }
 
-/// A recording that goes through a pipe counts as being in the working folder.
+/// The folder that a label's paths are relative to. For a pipe, that is the working folder.
 fn recording_folder(recording: &Path) -> PathBuf {
     if is_stream(recording) { ".".into() } else { folder_of(&destination(recording)).into() }
 }
@@ -123,8 +123,8 @@ fn relative_to_recording(path: &Path, recording: &Path) -> Result<PathBuf> {
         |path: &Path| path.canonicalize().map_err(|e| Error::from(e).within(path.display()));
     let folder = canonical(&recording_folder(recording))?;
     let (absolute, target) = (std::path::absolute(path)?, canonical(path)?);
-    // A link that leads to shared assets moves with the recording, and its target does not. So
-    // links are followed only where that gives a shorter path.
+    // A symbolic link to shared assets moves with the recording, but its target does not. So links
+    // are resolved only where that gives a shorter path.
     let mut spellings = vec![absolute.clone()];
     for ancestor in Vec::from_iter(absolute.ancestors().skip(1)).into_iter().rev() {
         let rest = absolute.strip_prefix(ancestor).unwrap_or(&absolute);
@@ -137,7 +137,7 @@ fn relative_to_recording(path: &Path, recording: &Path) -> Result<PathBuf> {
         .min_by_key(|relative| relative.components().count());
     // There is no relative path to another drive.
     let Some(relative) = relative.filter(|path| path.is_relative()) else { return Ok(absolute) };
-    // Every system reads forward slashes. The dot keeps a name from passing for `generated:`.
+    // Forward slashes work on every system. The `./` keeps a name from being read as `generated:`.
     let parts = Vec::from_iter(relative.iter().map(|part| part.to_string_lossy()));
     Ok(format!("./{}", parts.join("/")).into())
 }

@@ -38,7 +38,7 @@ impl Position {
         }
     }
 
-    /// The next region that must be loaded to [`snap`](Self::snap) it, if any.
+    /// The next region that must be loaded to [`snap`](Self::snap) this position, if any.
     pub(crate) fn missing_region(self, view: &View, walker: Walker) -> Result<Option<RegionKey>> {
         match (self.snap(view, walker), self) {
             (Err(error), _) if error.kind() != ErrorKind::NotLoaded => Err(error),
@@ -56,12 +56,12 @@ impl Position {
         }
     }
 
-    /// What to ask the library for: the point itself, or else `node`, which it was snapped to.
+    /// The location for a request: an `X,Y,Z` point unchanged, or for `X,Z` the snapped `node`.
     pub(crate) fn location(self, node: Place) -> Location {
         if let Self::Near(point) = self { point.into() } else { node.into() }
     }
 
-    /// The node that it names, if there is one.
+    /// The node at this position, if there is one.
     pub(crate) fn snap(self, view: &View, walker: Walker) -> Result<Option<Place>> {
         match self {
             Self::Top(column) => view.top_floor(walker, column),
@@ -69,7 +69,7 @@ impl Position {
         }
     }
 
-    /// A place in its column, whether or not a floor is there.
+    /// A place in this position's column, whether or not a floor is there.
     pub(crate) fn rough_place(self, grid: Grid) -> Result<Place> {
         match self {
             Self::Top(column) => Ok(column.at(0)),

@@ -1,6 +1,6 @@
 //! Finds one route, loading only the regions that it needs.
 //!
-//! The route is planned on outlines, and then found in full. A pack has the outlines, while a
+//! The route is planned on outlines, and then found in full. A pack stores outlines, while a
 //! level's regions must be baked to get them. Regions that were loaded only for that are freed
 //! before the second step, so that a level and its pack give the same route.
 
@@ -12,7 +12,7 @@ use wayworld::{Error, ErrorKind, Navigator, Result, Trip};
 use crate::memory::{self, MIB};
 use crate::position::Position;
 
-/// What the process takes beside regions and outlines.
+/// The memory that the process needs apart from regions and outlines.
 const RESERVED_BYTES: u64 = 8 * MIB;
 /// Regions that stay loaded while a route is planned, since some will turn out to be on its way.
 const KEPT_WHILE_PLANNING: usize = 16;
@@ -32,7 +32,7 @@ pub(crate) struct Router<'a> {
     walker: Walker,
     /// From `--memory`: the bytes for the whole process.
     budget: Option<u64>,
-    /// The loaded regions, the longest unused first.
+    /// The loaded regions, least recently used first.
     loaded: Vec<RegionKey>,
     search: Search,
     leg: Route,
@@ -94,7 +94,7 @@ impl<'a> Router<'a> {
         }
     }
 
-    /// Finds the route of a planned trip: as one leg if its whole way can be loaded at once, and
+    /// Finds the route of a planned trip: as one leg if all its regions can be loaded at once, and
     /// otherwise region by region. `ends` are the regions of its start and goal.
     fn follow(&mut self, mut trip: Trip, ends: &[RegionKey]) -> Result<Outcome> {
         let way = self.way(&trip, ends);
@@ -186,7 +186,8 @@ impl<'a> Router<'a> {
         self.navigator.finish_loads()
     }
 
-    /// Loads one region, first freeing the longest unused of those that are not `wanted`.
+    /// Loads one region within `budget`, first evicting the least recently used that are not
+    /// `wanted`.
     fn load_within(&mut self, budget: u64, key: RegionKey, wanted: &[RegionKey]) -> Result<()> {
         let room = budget.saturating_sub(RESERVED_BYTES + self.navigator.outline_bytes());
         // Half is left for building tables, and for what the allocator keeps.

@@ -51,7 +51,7 @@ impl WorldName {
         [own, self.options.files()].concat()
     }
 
-    /// Bakes the whole of a level. Of a pack, it reads only the manifest.
+    /// Opens a pack, reading only its manifest, or else bakes the whole level.
     pub(crate) fn open(&self, console: Console) -> Result<BakedWorld> {
         match self.open_pack()? {
             Some(pack) => self.with_body(pack),
@@ -59,7 +59,8 @@ impl WorldName {
         }
     }
 
-    /// The same through [`Level::preview`], with the coarse cell that it chose, if any.
+    /// As `open`, but through [`Level::preview`]. Also returns the coarse cell that it chose, if
+    /// any.
     pub(crate) fn preview(&self, console: Console) -> Result<(BakedWorld, Option<f64>)> {
         if let Some(pack) = self.open_pack()? {
             return Ok((self.with_body(pack)?, None));
@@ -68,7 +69,7 @@ impl WorldName {
         Ok((self.bake(&level, console)?, coarse_cell))
     }
 
-    /// Bakes nothing, for commands that need only the voxels or a few regions.
+    /// Opens the world without baking it, for commands that need only voxels or a few regions.
     pub(crate) fn open_lazily(&self) -> Result<LazyWorld> {
         let pack = self.open_pack()?;
         let Level { terrain, settings } = match &pack {
@@ -80,7 +81,7 @@ impl WorldName {
         Ok(LazyWorld { body: self.options.body_in(&settings)?, terrain, settings, pack })
     }
 
-    /// `None` if the name is that of a level.
+    /// Opens the pack, or returns `None` if the name is that of an unbaked level.
     pub(crate) fn open_pack(&self) -> Result<Option<Pack>> {
         let pack = match (as_url(&self.name), pack_folder(&self.name)) {
             (Some(url), _) => Pack::open(Http::new(url)?)?,

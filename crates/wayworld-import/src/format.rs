@@ -1,10 +1,11 @@
-//! What the names of files and folders say of their formats.
+//! Detects formats by file names, folder layouts and magic numbers.
 
 use std::path::{Path, PathBuf};
 
 use wayworld::Result;
 
-/// Whether a folder is a level for [`open`](crate::open()): a Minecraft world, or its `region` folder.
+/// Whether a folder is a level for [`open`](crate::open()): a Minecraft world, or its `region`
+/// folder.
 pub fn is_level_folder(path: impl AsRef<Path>) -> bool {
     region_files(path.as_ref()).is_ok_and(|files| !files.is_empty())
 }

@@ -28,12 +28,13 @@ pub(crate) fn damaged(message: impl Into<String>) -> Error {
     Error::new(ErrorKind::Damaged, message)
 }
 
-/// Runs another project's code on a user's data, and makes an error of any panic in it.
+/// Runs third-party code on a user's data, and turns any panic into an error.
 pub(crate) fn guarded<T>(work: impl FnOnce() -> T) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work)).map_err(|_| damaged("its data could not be decoded"))
 }
 
-/// The path of a file that `file` names. It must be a regular file, since a device or a pipe may never end.
+/// Resolves `name` relative to the folder of `file`. It must be a regular file, since a device or a
+/// pipe may never end.
 pub(crate) fn beside(file: &Path, name: &str) -> Result<PathBuf> {
     if name.contains("://") {
         return Err(invalid(format!("`{name:.80}` is a URL; only local files are read")));
@@ -47,7 +48,7 @@ pub(crate) fn beside(file: &Path, name: &str) -> Result<PathBuf> {
     }
 }
 
-/// Reads a decompressor to its end, unless that is more than `max_bytes` away.
+/// Reads a decompressor to its end. More than `max_bytes` of output is an error.
 pub(crate) fn unpack(packed: impl Read, max_bytes: usize) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let mut memory = MemoryGuard::default();
@@ -85,7 +86,7 @@ pub(crate) fn parse_file<T>(path: &Path, parse: impl FnOnce(&[u8]) -> Result<T>)
     parse(&read_file(path, MAX_FILE_BYTES)?).map_err(|error| error.within(path.display()))
 }
 
-/// The bytes of a file that has `max_bytes` at most. An error names it.
+/// Reads a file of at most `max_bytes`. An error names the file.
 pub(crate) fn read_file(path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
     read(path, max_bytes).map_err(|error| error.within(path.display()))
 }

@@ -1,8 +1,9 @@
 //! The projects of the LDtk editor (`.ldtk`).
 //!
-//! `serde_json` reads a project, and it is then turned into the [Tiled map](crate::tiled) that holds the
-//! same, so that names, fields and rules mean here what they do there. All its levels are one flat map.
-//! A tile is a cell of the finest IntGrid layer, at whose middle every other layer is sampled.
+//! `serde_json` reads a project, and it is then turned into the [Tiled map](crate::tiled) that
+//! holds the same, so that names, fields and rules mean here what they do there. All its levels are
+//! one flat map. A tile is a cell of the finest IntGrid layer, at whose middle every other layer is
+//! sampled.
 //!
 //! | In LDtk | Is |
 //! |---|---|
@@ -25,7 +26,7 @@ use crate::tiled::json::{self, items};
 use crate::tiled::{self, Rectangle, TiledMap};
 use crate::{ImportOptions, MaterialRules, text};
 
-/// Over all layers of all levels.
+/// The limit over all layers of all levels.
 const MAX_CELLS: f64 = (1 << 26) as f64;
 /// Each tileset, and the values of each IntGrid layer, get this many global tile ids.
 const IDS_PER_SET: u64 = 1 << 18;
@@ -116,18 +117,19 @@ struct Converter {
     grid: f64,
     tilesets: Vec<Value>,
     layers: Vec<Value>,
-    /// By the `uid` of a tileset or of an IntGrid layer.
+    /// The first global tile id of each tileset or IntGrid layer, by its `uid`.
     first_ids: BTreeMap<u64, u64>,
     cells: f64,
 }
 
 impl Converter {
     fn add_tilesets(&mut self, definitions: &Value, rules: &MaterialRules) -> Result<()> {
-        // The first is the plain ground under every level.
+        // The first tileset is the plain ground under every level.
         self.tilesets.push(json!({ "firstgid": 1 }));
         for layer in items(&definitions["layers"]).iter().filter(|it| it["__type"] == "IntGrid") {
             let tiles = items(&layer["intGridValues"]).iter().map(|value| {
-                // The value `water` of a layer `Collisions` is water, and the value `stone` a wall.
+                // A value whose name means nothing takes its layer's. So in a layer `Collisions`,
+                // the value `water` is water, and the value `stone` is a wall.
                 let name = value["identifier"].as_str().unwrap_or_default();
                 let class = if tiled::has_meaning(name, rules)? { value } else { layer };
                 Ok(json!({ "id": value["value"], "class": class["identifier"] }))

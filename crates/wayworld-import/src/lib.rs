@@ -13,12 +13,12 @@
 //!
 //! # Files
 //!
-//! Extensions may be in any letter case. A file may have up to 1 GiB, and a text map or a picture up
-//! to 65,536 columns a side and 16,385² in all. Files that a level names, such as buffers and
+//! Extensions may be in any letter case. A file may have up to 1 GiB, and a text map or a picture
+//! up to 65,536 columns a side and 16,385² in all. Files that a level names, such as buffers and
 //! tilesets, must be local; textures are never opened.
 //!
-//! Text may be UTF-8 with or without a byte order mark, or UTF-16 with one, with LF, CRLF or CR line
-//! ends. Blank lines and blanks around a line are ignored. Decimals have a point.
+//! Text may be UTF-8 with or without a byte order mark, or UTF-16 with one, with LF, CRLF or CR
+//! line ends. Blank lines and blanks around a line are ignored. Decimals have a point.
 //!
 //! # Memory
 //!
@@ -31,9 +31,9 @@
 //! | Mesh | About 40 bytes for each triangle of each instance, and up to 100 if they share no corners |
 //! | Minecraft regions | One chunk for each thread |
 //!
-//! If the system won't give the memory that reading or baking a level needs, with 96 MiB to spare, the
-//! result is an [`ErrorKind::Limit`](wayworld::ErrorKind::Limit) that states the size. An importer of
-//! your own can do the same with [`MemoryGuard`](wayworld::terrain::MemoryGuard).
+//! If the system won't give the memory that reading or baking a level needs, with 96 MiB to spare,
+//! the result is an [`ErrorKind::Limit`](wayworld::ErrorKind::Limit) that states the size. An
+//! importer of your own can do the same with [`MemoryGuard`](wayworld::terrain::MemoryGuard).
 
 #[cfg(feature = "anvil")]
 pub mod anvil;

@@ -58,7 +58,7 @@ pub fn parse(text: &str) -> Result<TileMap> {
     TileMap::new(palette, width as u32, tiles)
 }
 
-/// Takes the lines up to `map`, and gives `[width, height]`.
+/// Consumes the lines up to `map`, and returns `[width, height]`.
 fn header<'a>(lines: impl Iterator<Item = (usize, &'a str)>) -> Result<[usize; 2]> {
     let (mut width, mut height) = (None, None);
     for (line, content) in lines {

@@ -15,8 +15,8 @@ const KNOWN: &str = ".glb, .gltf, .obj, .tmx, .tmj, .ldtk, .png, .tif, .exr, .ra
 
 /// Reads a level file, or a folder of Minecraft regions.
 ///
-/// A GLB, `.vox`, PNG, TIFF, OpenEXR or Moving AI file is known by how it starts, whatever its name. The other
-/// formats need their extensions, in any letter case.
+/// A GLB, `.vox`, PNG, TIFF, OpenEXR or Moving AI file is known by how it starts, whatever its
+/// name. The other formats need their extensions, in any letter case.
 ///
 /// # Errors
 /// The file cannot be read, is not a level, is damaged, is past a limit or does not fit in memory.

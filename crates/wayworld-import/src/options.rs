@@ -1,4 +1,4 @@
-//! Settings for the formats that leave something unsaid.
+//! Options for what level files don't state themselves, such as scale.
 // Each format uses a part of them, and any of them may be turned off.
 #![cfg_attr(not(feature = "default"), allow(dead_code))]
 

@@ -16,7 +16,8 @@ const END_OF_FILE: char = '\u{1a}';
 /// Reads a text file through [`decode`].
 ///
 /// # Errors
-/// It cannot be read, is not text, or has more than `max_bytes` as UTF-8. The message names the file.
+/// It cannot be read, is not text, or has more than `max_bytes` as UTF-8. The message names the
+/// file.
 pub fn read(path: impl AsRef<Path>, max_bytes: usize) -> Result<String> {
     let path = path.as_ref();
     let too_long = || limit(format!("the file is over the limit of {max_bytes} bytes"));
@@ -61,7 +62,7 @@ pub(crate) fn to_utf8_lossy(bytes: &[u8]) -> Result<Cow<'_, str>> {
     text.find('\0').map(|at| unreadable_after(&text[..at])).map_or(Ok(text), Err)
 }
 
-/// The text, and whether any bytes had to be replaced.
+/// Decodes the text, and says whether any bytes had to be replaced.
 fn replacing(bytes: &[u8]) -> Result<(Cow<'_, str>, bool)> {
     // Only UTF-8 is borrowed. A byte of anything else may become three.
     check_memory(if str::from_utf8(bytes).is_ok() { 0 } else { bytes.len().saturating_mul(3) })?;
@@ -98,13 +99,13 @@ pub(crate) fn base64(text: &str) -> Result<Vec<u8>> {
     decoded.map_err(|_| crate::input::damaged("its base64 data is damaged"))
 }
 
-/// The lines that are not blank, without trailing blanks, each after its number from 1.
+/// The non-blank lines, without trailing blanks, each with its line number from 1.
 pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     (1..).zip(split(trim(text)).map(str::trim_end)).filter(|(_, line)| !line.is_empty())
 }
 
-/// The tiles of a map that is drawn in `text`, from those of its [`lines`] that are rows. A row may
-/// be indented. `known` lists the symbols, for an error.
+/// Parses the tiles of a text map. `rows` are those of the [`lines`] of `text` that hold tiles, and
+/// may be indented. `known` lists the valid symbols, for error messages.
 pub(crate) fn tile_rows<'a, T>(
     text: &str,
     rows: impl Iterator<Item = (usize, &'a str)>,
@@ -113,7 +114,7 @@ pub(crate) fn tile_rows<'a, T>(
     known: &str,
 ) -> Result<Vec<T>> {
     check_size(width as u64, height as u64)?;
-    // A tile takes a byte at least, so a false size takes no memory.
+    // A tile takes at least a byte of text, so a false size can't cause a huge allocation.
     let mut tiles = room_for(text.len().min(width * height))?;
     for (number, line) in rows {
         let length = line.trim_start().chars().count();

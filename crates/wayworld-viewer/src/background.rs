@@ -12,7 +12,7 @@ use crate::frame::LastSent;
 /// Tells a job whether anyone still waits for its result.
 pub(crate) type IsWanted<'a> = &'a (dyn Fn() -> bool + Sync);
 
-/// One job at a time. Dropping it tells the job to stop.
+/// Runs one background job at a time. Dropping it tells the job to stop.
 pub(crate) struct Background<T> {
     running: Option<(oneshot::Receiver<Result<T>>, Instant)>,
     inputs: LastSent,
@@ -52,13 +52,13 @@ impl<T: Send + 'static> Background<T> {
         !self.inputs.clone().is_new(inputs)
     }
 
-    /// Whether to start a job for these inputs: they are new, and the last job has been followed by
-    /// a rest twice as long as itself.
+    /// Whether to start a job for these inputs: they have changed, no job is running, and twice the
+    /// last job's duration has passed since it ended. If so, the inputs are remembered.
     pub(crate) fn is_due(&mut self, inputs: impl Hash) -> bool {
         !self.is_running() && Instant::now() >= self.rests_until && self.inputs.is_new(inputs)
     }
 
-    /// The job's result, once.
+    /// Takes the job's result, if it has finished.
     pub(crate) fn poll(&mut self) -> Option<Result<T>> {
         let (receiver, started) = self.running.as_mut()?;
         let result = match receiver.try_recv() {

@@ -24,7 +24,7 @@ impl Frame {
         }
     }
 
-    /// Stores an array, and gives `[offset, length]` for the JSON.
+    /// Stores an array, and returns `[offset, length]` for the JSON.
     pub(crate) fn array(&mut self, bytes: &[u8]) -> Value {
         let offset = self.arrays.len();
         self.arrays.extend(bytes);

@@ -64,7 +64,7 @@ pub struct Viewer {
     timing: TickTimes,
     /// A tab has unpaused the world for one tick.
     is_stepping: bool,
-    /// It comes last, so that the jobs have been told to stop when it waits for them.
+    /// Declared last, so that background jobs are told to stop before its drop waits for them.
     server: Server,
 }
 
@@ -73,7 +73,7 @@ struct Attachment {
     reader: Reader,
     space: PageSpace,
     surveying: Background<Survey>,
-    /// Tabs wait for it.
+    /// `None` until `surveying` has finished. Tabs are not served before then.
     survey: Option<Survey>,
     editions: Editions,
 }
@@ -127,7 +127,7 @@ impl Viewer {
     pub fn serve(&mut self, world: &mut World) {
         let started = Instant::now();
         if std::mem::take(&mut self.is_stepping) {
-            // Pausing names no character, so it can't fail.
+            // Pausing refers to no character, so it can't fail.
             let _ = world.change_characters(CharacterChange::SetPaused(true));
         }
         self.tabs.extend(self.server.new_connections().map(Tab::new));
@@ -175,7 +175,7 @@ impl Viewer {
         self.attachment = None;
     }
 
-    /// It is for `wayworld view` too.
+    /// The state shared with `wayworld view` of the same release. It may change.
     #[doc(hidden)]
     pub fn workbench(&mut self) -> &mut Workbench {
         &mut self.workbench

@@ -31,7 +31,7 @@ pub(crate) enum PageRequest {
     /// Shows the route from the first point to the second, or stops showing one.
     Route {
         ends: Option<[PagePoint; 2]>,
-        /// The index of the agent that it is for, if it is not for the chosen body.
+        /// The index of the agent to route for. Without one, the route is for the chosen body.
         agent: Option<usize>,
     },
     /// Sends the nearest agents to a point.
@@ -50,12 +50,12 @@ pub(crate) enum PageRequest {
     },
     /// Asks where a click would place a door.
     HoverDoor(DoorClick),
-    /// Places a door, or swings or removes the one that is there.
+    /// Places a door, or toggles or removes the one that is there.
     Door {
         click: DoorClick,
         removes: bool,
     },
-    /// Swings or removes a door.
+    /// Toggles or removes a door.
     UseDoor {
         id: DoorId,
         removes: bool,
@@ -82,7 +82,8 @@ pub(crate) enum PageRequest {
     Fell {
         id: InstanceId,
     },
-    /// Asks for a bake with this body in place of its namesake, or else with the level's own bodies.
+    /// Asks for a bake in which this body replaces the one of the same name. `None` restores the
+    /// level's own bodies.
     Bake {
         body: Option<Body>,
     },
@@ -126,7 +127,7 @@ pub(crate) struct Look {
     pub(crate) radius: u32,
     /// Voxels from this height up are left out.
     pub(crate) cut: Option<i32>,
-    /// The page is looking at this camera from outside, and wants what it culls too.
+    /// The page has frozen this camera to view it from outside, and wants the culled chunks too.
     pub(crate) frozen: bool,
 }
 

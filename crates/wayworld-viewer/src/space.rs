@@ -49,7 +49,7 @@ pub(crate) struct PageSpace {
     /// The voxel column that cameras start at.
     pub(crate) start: [i32; 2],
     pub(crate) voxel_size: f64,
-    /// The world units in a unit of the page, along each axis. A tile is one unit wide at any cell.
+    /// The world units in one page unit, along each axis. A tile is one unit wide at any cell size.
     pub(crate) scale: [f64; 3],
 }
 
@@ -82,7 +82,7 @@ impl PageSpace {
         if self.kind == LevelKind::HexTiles { Lattice::Hex.row_spacing() } else { 1.0 }
     }
 
-    /// The origin, in units of the page from the world's own.
+    /// The page's origin relative to the world's, in page units.
     pub(crate) fn offset(&self) -> [f64; 3] {
         let [x, y, z] = self.origin.map(f64::from);
         [x, y, z * self.row_spacing()]
@@ -114,8 +114,8 @@ impl PageSpace {
         self.feet(self.grid.position(place))
     }
 
-    /// Converts a point on a floor from world units. A slab is drawn as a whole voxel, so a point on
-    /// one is lifted to the top of that.
+    /// Converts a point on a floor from world units. A slab is drawn as a whole voxel, so a point
+    /// on one is lifted to the top of that.
     pub(crate) fn feet(&self, position: [f64; 3]) -> PagePoint {
         let [x, y, z] = self.local(position);
         let has_slabs = self.kind == LevelKind::Voxels && self.grid.height_step() < self.voxel_size;
@@ -130,7 +130,7 @@ impl PageSpace {
         }
     }
 
-    /// The middle of a voxel column, at a height in the level's steps.
+    /// The middle of a voxel column, at a height in height steps.
     pub(crate) fn column_middle(&self, [x, z]: [i32; 2], steps: i32) -> PagePoint {
         if self.kind == LevelKind::HexTiles {
             return self.local(self.grid.position(Column::new(x, z).at(steps)));
@@ -139,7 +139,7 @@ impl PageSpace {
         [middle(x, self.origin[0]), self.height(steps.into()), middle(z, self.origin[2])]
     }
 
-    /// Converts a height from the level's steps.
+    /// Converts height steps to page units.
     pub(crate) fn height(&self, steps: f64) -> f64 {
         steps * self.grid.height_step() / self.voxel_size
     }
@@ -153,7 +153,7 @@ impl PageSpace {
         self.grid.place_at(self.position(point))
     }
 
-    /// The node that a click means, if any. One just over the edge of a floor means that floor.
+    /// The node at a click, if any. A click just past the edge of a floor snaps to that floor.
     pub(crate) fn floor(
         &self,
         world: &World,
@@ -172,7 +172,7 @@ impl PageSpace {
     }
 }
 
-/// The places within `reach` columns of one, and a region's height above and below it.
+/// The places within `reach` columns of a place, and a region's height above and below it.
 pub(crate) fn around(grid: &Grid, Place { x, y, z }: Place, reach: i32) -> Volume {
     let height = grid.chunk_height() * REGION_LAYERS;
     Volume::new(
@@ -187,7 +187,7 @@ pub(crate) fn bounds(terrain: &dyn Terrain) -> Option<Area> {
     areas.into_iter().reduce(Area::union)
 }
 
-/// The columns within `reach` of one, as far as they are in `bounds`. It has one at least.
+/// The columns within `reach` of `column`, clamped to `bounds`. The area is never empty.
 pub(crate) fn area_around(column: [i32; 2], reach: i32, bounds: Option<Area>) -> Area {
     let Area { min, max } =
         bounds.unwrap_or(Area { min: [-MAX_COORDINATE; 2], max: [MAX_COORDINATE; 2] });

@@ -1,4 +1,4 @@
-//! The world's things, as the page names them to people.
+//! Readable descriptions of numbers, doors, orders and statuses, for the page.
 
 use wayworld::World;
 use wayworld::character::Refusal;
@@ -8,7 +8,7 @@ use wayworld::search::Used;
 
 /// With two decimals at most.
 pub(crate) fn number(value: f64) -> String {
-    // Adding 0 makes -0 plain.
+    // Adding 0 turns -0 into 0.
     ((value * 100.0).round() / 100.0 + 0.0).to_string()
 }
 

@@ -19,25 +19,27 @@ pub struct Workbench {
     pub is_baking: bool,
     /// Why the last bake failed, if it did.
     pub failure: Option<String>,
-    /// What to tell a tab that is shown the next world.
+    /// Notices for tabs, shown when they are served the next world.
     pub news: Vec<String>,
     /// What the page should say of the level, besides its own warnings.
     pub warning: Option<String>,
-    /// The looks of a tile map.
+    /// The pictures of a tile map's tiles.
     pub tile_art: Option<Arc<TileArt>>,
 }
 
-/// The fields of a body that the page has set. The others stay the level's, even as its options change.
+/// The fields of a body that the page has set. The others stay the level's, even as its options
+/// change.
 #[derive(Clone, PartialEq)]
 pub struct BodyEdit {
-    /// It has the name of the level's body, and the values of those fields.
+    /// A body with the same name as the level's, which holds the edited values.
     pub body: Body,
-    /// Their names, as in an option file.
+    /// The names of the edited fields, as in an option file.
     pub fields: BTreeSet<String>,
 }
 
 impl BodyEdit {
-    /// Adds to an `earlier` edit of `baked` whatever it takes to make `body` of that.
+    /// An edit of `baked` with the fields of `earlier`, plus any that `body` changes on top of
+    /// those.
     pub(crate) fn new(baked: &Body, earlier: Option<Self>, body: Body) -> Self {
         let shown = json!(earlier.as_ref().map_or(baked.clone(), |edit| edit.apply(baked)));
         let (wanted, mut fields) = (json!(body), earlier.map(|it| it.fields).unwrap_or_default());

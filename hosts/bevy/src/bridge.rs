@@ -8,8 +8,8 @@ use wayworld::bridge::{Command, Reader, SlotValue, Source};
 
 use crate::{Failure, Wayworld};
 
-/// A [`Reader`] of the bridge's slots, which it dereferences to. It is there while a [`Wayworld`]
-/// is, and counts as changed in the frames in which some slot has.
+/// A [`Reader`] of the bridge's slots, which it dereferences to. It exists while a [`Wayworld`]
+/// does, and counts as changed in the frames in which some slot has changed.
 #[derive(Resource, Debug)]
 pub struct Slots(pub(crate) Reader);
 

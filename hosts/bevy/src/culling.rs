@@ -27,7 +27,7 @@ pub(crate) fn follow_light(
     let culling = &mut wayworld.bypass_change_detection().culling;
     if std::mem::replace(&mut culling.light, light) != light {
         culling.has_new_scenery = true;
-        // The world's own watchers load the casters, so they must hear of it too.
+        // The world's watchers load the shadow casters, so they must be updated with the light too.
         lenses.iter_mut().for_each(|mut lens| lens.set_changed());
     }
 }
@@ -49,7 +49,7 @@ pub(crate) fn cull(
     });
     for (entity, watcher, transform, &lens) in &watchers {
         match watcher.watch(wayworld, transform, lens, *light) {
-            // A camera that makes no sense keeps its last set, and the next tick reports it.
+            // An invalid camera keeps its last draw set, and the next tick reports the error.
             Ok(Watch::Camera(camera)) => {
                 let set = sets.entry(entity).or_default();
                 has_changed |= wayworld.chunks().map().cull(&camera, set) == Ok(true);

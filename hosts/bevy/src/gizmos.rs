@@ -58,7 +58,7 @@ impl Default for NavGizmos {
     }
 }
 
-/// Has an agent's path drawn.
+/// Marks an agent whose path is drawn.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(no_auto_register, Component, Clone, Debug, Default)]
 pub struct ShowPath;

@@ -15,7 +15,7 @@
 //! [`Routes`] finds routes, [`Slots`] and [`UiCommand`] are the bridge, and [`WayworldSystems`]
 //! says what runs when.
 
-// A query's type says more where it is used than behind an alias.
+// A query's type is clearer where it is used than behind an alias.
 #![allow(clippy::type_complexity)]
 
 #[cfg(feature = "asset")]
@@ -70,7 +70,7 @@ pub use schedule::WayworldSystems;
 #[doc = include_str!("../../../docs/bevy.md")]
 struct Manual;
 
-/// Runs those of the last release's manual too.
+/// Runs the examples of the last release's manual too.
 #[cfg(all(doctest, feature = "_tests"))]
 #[doc = include_str!("../../../api/manual/bevy.md")]
 struct ReleasedManual;

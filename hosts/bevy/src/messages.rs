@@ -12,7 +12,7 @@ use wayworld::world::{Event as WorldEvent, Proposal};
 
 use crate::{NavDoor, NavGoal, Wayworld};
 
-/// Every event of the world as it is, whether or not it has an entity or a message of its own.
+/// Every event of the world, unchanged, whether or not it also has a message of its own.
 #[derive(Message, Clone, Debug, PartialEq)]
 pub struct WorldMessage(pub WorldEvent);
 
@@ -21,7 +21,7 @@ pub struct WorldMessage(pub WorldEvent);
 #[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct AgentMessage {
-    /// Whom it happened to.
+    /// The agent's entity.
     pub entity: Entity,
     /// What happened.
     pub kind: AgentEventKind,
@@ -39,7 +39,7 @@ pub struct AgentMessage {
 pub struct CharacterMessage {
     /// What happened.
     pub event: CharacterEvent,
-    /// The attacker, the fallen, or whoever else it is about. Of a command, it is the subject.
+    /// The attacker, the defeated character, a command's subject, or whoever else it is about.
     pub entity: Option<Entity>,
     /// The target of an attack, or the victor.
     pub other: Option<Entity>,
@@ -100,7 +100,7 @@ pub(crate) fn publish(ecs: &mut World) {
     wayworld.clock.note_published(tick);
     wayworld.bindings.has_lost_entities = false;
     for event in &events {
-        // An observer may have removed it.
+        // An observer may have removed the resource.
         let Some(wayworld) = ecs.get_resource::<Wayworld>() else { break };
         match *event {
             WorldEvent::Agent(event) => {
@@ -137,8 +137,8 @@ pub(crate) fn publish(ecs: &mut World) {
     ecs.write_message_batch(events.into_iter().map(WorldMessage));
 }
 
-/// Has a door's component follow a state that was set by id. The binding follows too, so that the
-/// state is not sent back.
+/// Copies a door state that was set by id to the door's component. The binding is updated too, so
+/// that the state is not sent back.
 fn show_door_state(ecs: &mut World, id: DoorId, state: DoorState) -> Option<()> {
     let doors = &mut ecs.get_resource_mut::<Wayworld>()?.into_inner().bindings.doors;
     let entity = doors.entity(id)?;
@@ -149,14 +149,14 @@ fn show_door_state(ecs: &mut World, id: DoorId, state: DoorState) -> Option<()> 
     Some(())
 }
 
-/// Takes off a goal that the world has finished with. It is unbound first, so that the agent is
-/// not told to stop.
+/// Removes a `NavGoal` that the world has finished with. It is unbound first, so that the removal
+/// doesn't order the agent to stop.
 fn end_goal(ecs: &mut World, entity: Entity, is_over: fn(&NavGoal) -> bool) {
     let ended = ecs.get_resource_mut::<Wayworld>().and_then(|mut wayworld| {
         wayworld.bindings.goals.get(entity).filter(|bound| is_over(&bound.1))?;
         wayworld.bindings.goals.unbind(entity)
     });
-    // The game may have given it another since.
+    // Keep the component if the game has set another goal since.
     if ended.is_some_and(|(_, goal)| ecs.get::<NavGoal>(entity) == Some(&goal)) {
         ecs.entity_mut(entity).remove::<NavGoal>();
     }
@@ -168,7 +168,7 @@ fn about_agent(wayworld: &Wayworld, event: AgentEvent) -> Option<AgentMessage> {
         EnteredDoor(door) | ForcedDoor(door) | Stuck(StuckReason::Door(door)) => {
             wayworld.entity_of(door)
         }
-        // On a client, it is one of the server's.
+        // On a client, the blocker may be one of the server's agents.
         Stuck(StuckReason::Blocked(Occupant::Agent(id))) if wayworld.crowd().agent(id).is_err() => {
             wayworld.remote_entity(id)
         }

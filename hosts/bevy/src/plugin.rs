@@ -72,7 +72,7 @@ impl Plugin for WayworldPlugin {
             .add_systems(
                 FixedUpdate,
                 (
-                    // In every step, since a message doesn't last from one tick to the next.
+                    // Runs in every fixed step, since a message would expire between two ticks.
                     bridge::send.after(Apply).before(Tick),
                     parts::apply.in_set(Apply),
                     schedule::tick.in_set(Tick),

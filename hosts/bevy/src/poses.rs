@@ -79,7 +79,7 @@ pub(crate) fn publish(
         let mover = Mover { entity, id, turns, base_offset: settings.base_offset };
         let parent = child_of.and_then(|child_of| parents.get(child_of.parent()).ok());
         mover.draw(wayworld, pose, &mut transform, parent);
-        // Once off its link, a driven agent is the game's again.
+        // Once a driven agent is off its link, the game owns its transform again.
         movers.extend((has_moved && (!is_driven || answers.crossing.is_some())).then_some(mover));
     }
     (wayworld.movers, wayworld.driven) = (movers, driven);

@@ -84,7 +84,7 @@ fn upload(
     }
 }
 
-/// A mesh of those of a chunk's triangles, with only the run of vertices that they use.
+/// A Bevy mesh of the triangles in `indices`, with only the range of vertices that they use.
 fn convert(chunk: &ChunkMesh, indices: &[u32], palette: &Palette) -> Option<Mesh> {
     let (first, last) = (*indices.iter().min()?, *indices.iter().max()?);
     let used = || first as usize..=last as usize;

@@ -37,8 +37,8 @@ impl Routes<'_, '_> {
         Ok(route)
     }
 
-    /// The way between two points as straight legs, or why there is none. It starts and ends on
-    /// them, or on the nearest where the body fits.
+    /// The corners of the path between two points, or why there is none. The path starts and ends
+    /// on the points, or on the nearest ones where the body fits.
     ///
     /// # Errors
     /// As [`find`](Self::find).
@@ -60,7 +60,7 @@ impl Routes<'_, '_> {
         Ok(Ok(points))
     }
 
-    /// The last way that [`between`](Self::between) looked for, with its doors, drops and links.
+    /// The last path that [`between`](Self::between) looked for, with its doors, drops and links.
     pub fn last_path(&self) -> &Path {
         &self.scratch.path
     }

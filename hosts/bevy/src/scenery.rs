@@ -15,7 +15,7 @@ use wayworld::world::Event as WorldEvent;
 use crate::components::{Departed, depart};
 use crate::{Seen, Wayworld};
 
-/// Which of the two get entities.
+/// Whether chunks and props get entities.
 #[derive(Resource, Clone, Copy, Debug)]
 pub(crate) struct Wanted {
     pub chunks: bool,
@@ -79,7 +79,7 @@ impl Prop {
     }
 }
 
-/// The chunks and props whose entities may be out of date, in an order that every run shares.
+/// The chunks and props whose entities may be out of date, sorted so that runs are deterministic.
 #[derive(Default)]
 struct Stale {
     chunks: BTreeSet<VoxelChunkKey>,
@@ -143,8 +143,8 @@ pub(crate) fn renew(ecs: &mut World) {
     }
 }
 
-/// Observers run at every change of an entity and may despawn anything, so nothing is assumed to
-/// have lasted.
+/// Spawns, updates or despawns a chunk's entity. Observers run at every change and may despawn
+/// anything, so each step looks its entity and the resource up again.
 fn refresh_chunk(ecs: &mut World, key: VoxelChunkKey, mesh: &mut Mesh) -> Option<()> {
     let wayworld = ecs.get_resource::<Wayworld>()?;
     let entity = wayworld.entity_of(key);
@@ -179,7 +179,8 @@ fn refresh_prop(ecs: &mut World, id: InstanceId) -> Option<()> {
     let entity = wayworld.entity_of(id);
     ecs.get_resource_mut::<Wayworld>()?.culling.has_new_scenery = true;
     if let Some(entity) = entity {
-        // If it has none, the game has just despawned it, and the next tick brings it back.
+        // If the component is missing, the game has just despawned it, and the next tick respawns
+        // it.
         let old = ecs.get::<Prop>(entity)?.instance;
         if new.as_ref().is_some_and(|new| new.0.instance.pick() == old.pick()) {
             ecs.entity_mut(entity).insert(new.filter(|new| new.0.instance != old)?);

@@ -17,9 +17,9 @@ use crate::picture::surface;
 use crate::position::{node_json, rounded};
 use crate::world::{WorldArguments, as_url};
 
-/// A larger world needs `--islands`, because finding them takes seconds.
+/// Above this many nodes, islands are found only with `--islands`, since that takes seconds.
 const MAX_NODES_UNASKED: u64 = 1 << 24;
-/// The same for narrow gaps, which take a bake at a finer cell.
+/// The same limit for narrow gaps. Finding those needs a second bake, with a finer cell.
 const MAX_NODES_FOR_GAPS: u64 = 1 << 22;
 const ISLANDS_SHOWN: usize = 5;
 const ISLANDS_LISTED: usize = 1000;
@@ -97,12 +97,12 @@ impl InfoCommand {
     }
 }
 
-/// What the manifest tells of a world.
+/// Reports what a pack's manifest says, without loading any region.
 pub(super) fn describe(pack: &Pack) -> Report {
     with_warnings(summary(pack), warnings(pack))
 }
 
-/// The level's own warnings, and those about its bodies.
+/// The level's own warnings, and one for each body that has no nodes.
 pub(super) fn warnings(pack: &Pack) -> Vec<String> {
     let settings = pack.settings();
     let has_no_node =
@@ -162,7 +162,7 @@ fn with_gaps(report: Report, gaps: &[NarrowGap]) -> Report {
         .key("narrow_gaps", Vec::from_iter(listed.iter().map(entry)))
 }
 
-/// The names of doors, links or keys, if there are any.
+/// Adds a list of door, link or key names: the first few as a row, and all of them as JSON.
 fn with_names(report: Report, label: &'static str, names: Vec<&str>) -> Report {
     let (shown, rest) = names.split_at(names.len().min(NAMES_SHOWN));
     let report = match (shown, rest.len()) {

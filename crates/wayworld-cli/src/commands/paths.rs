@@ -15,7 +15,7 @@ use crate::memory;
 use crate::world::WorldArguments;
 
 const MAX_FILE_BYTES: usize = 256 << 20;
-/// Missing paths that are listed for people.
+/// The most failures that are passed to the text report.
 const LISTED: usize = 10;
 
 const EXAMPLES: &str = "\
@@ -99,7 +99,8 @@ impl PathsCommand {
     }
 }
 
-/// Blank lines, comments after `#` and title rows before the first pair are skipped.
+/// Reads a pair of points from each line. Skips blank lines, comments after `#`, and header rows
+/// before the first pair.
 fn parse(text: &str) -> Result<Vec<Pair>> {
     let mut pairs = Vec::new();
     for (line, row) in (1..).zip(text.lines()) {

@@ -22,7 +22,7 @@ use crate::world::{LazyWorld, WorldArguments};
 
 /// A world with more columns than this along a side is not drawn whole.
 const LARGEST_WHOLE_PICTURE: usize = 2048;
-/// The least columns that are drawn on each side of a route.
+/// The least margin that is drawn around a route, in columns.
 const SURROUNDINGS: i32 = 256;
 
 const EXAMPLES: &str = "\
@@ -109,8 +109,8 @@ pub(super) fn keys_named(names: &[String], navigator: &Navigator) -> Result<Keys
     })
 }
 
-/// The warnings that the level's pack would have. To learn that a body has a node, regions are
-/// baked one by one, and usually those of the route are enough.
+/// The warnings that the level's pack would have. Regions are baked one by one until every body has
+/// a node. The route's regions are tried first, and are usually enough.
 fn level_warnings(world: &LazyWorld, navigator: &mut Navigator) -> Result<Vec<String>> {
     let settings = &world.settings;
     let bodies = settings.bodies().iter();
@@ -167,7 +167,8 @@ fn report(answer: &RouteAnswer, info: &TerrainInfo, grid: Grid) -> Result<Report
         .negative_if(!is_found))
 }
 
-/// `ends` are in the columns of the start and the goal.
+/// Draws the level and the route to a PNG. The columns of `ends`, the start and the goal, are in
+/// the picture even if there is no route.
 fn draw(
     world: &LazyWorld,
     grid: Grid,
@@ -190,7 +191,7 @@ fn draw(
         .save(path)
 }
 
-/// All of a small world, or the part of a large one around some columns.
+/// The area to draw: all of a small world, or the part of a large one around `columns`.
 fn frame(whole: Area, columns: impl Iterator<Item = [i32; 2]>) -> Area {
     let longest = |area| sides(area).into_iter().max().unwrap_or(0);
     let inside = |at: [i32; 2]| [0, 1].map(|i| at[i].clamp(whole.min[i], whole.max[i]));

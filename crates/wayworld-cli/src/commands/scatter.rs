@@ -80,7 +80,7 @@ impl ScatterCommand {
     }
 }
 
-/// Hands `add` the instances of one tile of the level after another, and counts those of each layer.
+/// Passes every instance to `add`, one terrain tile at a time. Returns the count for each layer.
 fn place<'a>(
     scatter: &'a Scatter,
     terrain: &dyn Terrain,

@@ -16,9 +16,9 @@ use crate::error::invalid;
 use crate::memory;
 use crate::world::WorldArguments;
 
-/// Failed queries that are listed for people.
+/// The most failed queries that the text report lists.
 const LISTED: usize = 10;
-/// What the tables of exact search take, and a search that visits every node.
+/// Memory for the exact search's tables, plus a search that visits every node.
 const EXACT_BYTES_PER_NODE: u64 = 128;
 
 const EXAMPLES: &str = "\
@@ -85,7 +85,7 @@ impl ScenCommand {
         Ok(self.report(&queries, &self.answer_all(&navigator, &queries, &bar)?))
     }
 
-    /// Queries are dealt out to the threads in turn, because files list them from short to long.
+    /// Queries go to the threads round-robin, because files sort them from short to long.
     fn answer_all(
         &self,
         view: &View,

@@ -1,6 +1,6 @@
 //! Lists the files that make up an input, so that no output replaces one of them.
 //!
-//! The lists err on the side of too much: they include textures, which a level needs although no
+//! The lists err on the long side: they include textures, which a level needs even where no
 //! command reads them. A file that can't be read or parsed is taken to name no others, because
 //! the command is about to refuse it with a better message than could be given here.
 
@@ -36,7 +36,8 @@ pub(crate) fn of_level(level: &Path) -> Vec<PathBuf> {
     }
     let (mut waiting, mut seen, mut files) = (vec![level.to_owned()], BTreeSet::new(), Vec::new());
     while let Some(file) = waiting.pop() {
-        // Files may name each other. What a name means depends on the folder that it is read from.
+        // Files may refer to each other in a cycle. A relative name depends on the folder that it
+        // is read from, so the key is the folder and the name, not a link's target.
         let key = (folder_of(&file).canonicalize().ok(), file.file_name().map(ToOwned::to_owned));
         if file.is_file() && seen.insert(key) {
             waiting.extend(named_by(&file));
@@ -146,7 +147,8 @@ fn tiled_sources(xml: &str) -> Vec<String> {
     BTreeSet::from_iter(tags.filter_map(source)).into_iter().collect()
 }
 
-/// The files that a Tiled or LDtk file in JSON names. It is not parsed whole, for the same reason.
+/// The files that a Tiled or LDtk file in JSON names. The text is scanned, because the parsed tree
+/// of a large map would take gigabytes.
 fn json_sources(json: &str) -> Vec<String> {
     let keys = ["source", "template", "image", "externalRelPath", "relPath"];
     let value = |rest: &str| {
@@ -158,7 +160,7 @@ fn json_sources(json: &str) -> Vec<String> {
     BTreeSet::from_iter(values).into_iter().collect()
 }
 
-/// Empty for anything but a regular file, since a pipe can be read only once.
+/// A file's text. It is empty for anything but a regular file, since a pipe can be read only once.
 fn read_text(file: &Path) -> String {
     if !file.is_file() {
         return String::new();
@@ -177,7 +179,7 @@ fn beside(file: &Path, name: &str) -> PathBuf {
     folder_of(file).join(name.replace('\\', "/"))
 }
 
-/// In lower case.
+/// A file's extension in lower case.
 pub(crate) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }

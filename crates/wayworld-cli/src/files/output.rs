@@ -11,7 +11,7 @@ use wayworld::{Error, Result};
 pub(crate) enum OutputError {
     /// The file can't be written. [`write`] adds its name to the message.
     Write(io::Error),
-    /// The work that makes its contents has failed.
+    /// Producing the file's contents failed.
     Work(Error),
 }
 
@@ -53,7 +53,7 @@ fn append<T>(
     Ok(value)
 }
 
-/// `rgb` has three bytes a pixel, row by row.
+/// Writes a PNG. `rgb` has three bytes a pixel, row by row.
 pub(crate) fn write_png(path: &Path, [width, height]: [u32; 2], rgb: &[u8]) -> Result<()> {
     write(path, |file| {
         let mut encoder = png::Encoder::new(file, width, height);
@@ -75,7 +75,7 @@ pub(crate) fn is_stream(path: &Path) -> bool {
 /// The file that an output replaces or creates, with every symbolic link followed. If its folder
 /// is missing the path stays as it is, and writing it will fail.
 pub(crate) fn destination(path: &Path) -> PathBuf {
-    /// Linux gives up after as many.
+    /// Linux's own limit on chains of symbolic links.
     const MAX_LINKS: usize = 40;
     let mut path = path.to_owned();
     for _ in 0..MAX_LINKS {

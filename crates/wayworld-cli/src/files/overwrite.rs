@@ -58,7 +58,8 @@ impl<'a> Outputs<'a> {
     }
 }
 
-/// Two outputs may share a stream, such as `/dev/null`, because neither replaces it.
+/// Whether two outputs are the same file. Sharing a stream such as `/dev/null` is allowed, because
+/// neither replaces it.
 fn collide(a: &Path, b: &Path) -> Result<bool> {
     if is_stream(a) && is_stream(b) {
         return Ok(false);
@@ -67,7 +68,8 @@ fn collide(a: &Path, b: &Path) -> Result<bool> {
 }
 
 fn is_same_file(a: &Path, b: &Path) -> Result<bool> {
-    // Comparing opens both, which would block on a pipe. Files of two lengths can't be the same.
+    // Comparing opens both files, which would block on a pipe. So compare only regular files of
+    // equal length.
     if file_length(a).is_none() || file_length(a) != file_length(b) {
         return Ok(false);
     }
@@ -76,7 +78,7 @@ fn is_same_file(a: &Path, b: &Path) -> Result<bool> {
     })
 }
 
-/// `None` for anything but a regular file.
+/// A regular file's length in bytes, or `None` for anything else.
 fn file_length(path: &Path) -> Option<u64> {
     path.metadata().ok().filter(|found| found.is_file()).map(|file| file.len())
 }

@@ -10,12 +10,12 @@ use wayworld::{Error, Result};
 
 use super::output::{self, destination, folder_of, is_stream};
 
-/// The partial file's name starts with this much of the output's, which keeps it short enough.
+/// How much of the output's name goes into the partial file's, which must fit the system's limit.
 const NAME_CHARACTERS: usize = 40;
 
 pub(crate) struct RecordingFile<'a> {
     path: &'a Path,
-    /// It is deleted when this is dropped.
+    /// Deleted on drop.
     partial: TempPath,
 }
 
@@ -32,7 +32,7 @@ impl<'a> RecordingFile<'a> {
         Ok(Self { path, partial: file.into_temp_path() })
     }
 
-    /// Has the builder's world record itself here.
+    /// Makes the builder's world record to the partial file.
     pub(crate) fn attach(&self, builder: WorldBuilder, label: String) -> WorldBuilder {
         builder.with_recording_to(label, &*self.partial)
     }

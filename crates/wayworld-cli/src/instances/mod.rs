@@ -17,7 +17,7 @@ use crate::error::invalid;
 use crate::files::inputs::extension;
 use crate::files::output::{self, OutputError};
 
-/// Takes one row after another.
+/// A callback that receives each row in turn.
 pub(crate) type RowSink<'a, 's> = &'s mut dyn FnMut(Row<'a>) -> Result<(), OutputError>;
 
 #[derive(Clone, Copy)]
@@ -27,7 +27,7 @@ enum Format {
     Glb,
 }
 
-/// A file whose name says what it is to hold.
+/// An output file, whose extension chooses its format.
 pub(crate) struct InstanceFile<'p> {
     path: &'p Path,
     format: Format,

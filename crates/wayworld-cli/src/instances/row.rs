@@ -21,7 +21,7 @@ pub(crate) struct Row<'a> {
     pub transform: Transform,
     pub layer: Option<&'a str>,
     pub tags: BTreeSet<&'a str>,
-    /// One for each of the layout's own titles.
+    /// One cell for each of the layout's `own_titles`.
     pub own_cells: Vec<Json>,
 }
 
@@ -31,7 +31,7 @@ pub(super) struct Details<'a> {
     pub asset: &'a str,
     pub variant: Option<usize>,
     pub collection: &'a str,
-    /// The variant's, by slot.
+    /// The variant's materials, by slot.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub materials: BTreeMap<u32, &'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]

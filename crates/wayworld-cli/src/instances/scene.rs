@@ -12,7 +12,7 @@ use super::stand_in;
 use crate::glb::Glb;
 use crate::memory;
 
-/// The instances are gathered in memory.
+/// A limit is needed because all instances are held in memory until the file is written.
 const MAX_INSTANCES: usize = 1 << 23;
 const INSTANCES_PER_MEMORY_CHECK: usize = 1 << 16;
 
@@ -29,7 +29,7 @@ impl<'a> InstanceScene<'a> {
             return Err(Error::new(ErrorKind::Limit, advice));
         }
         if self.count.is_multiple_of(INSTANCES_PER_MEMORY_CHECK) {
-            // A list doubles when it grows.
+            // A `Vec` doubles its capacity when it grows.
             let bytes = 2 * (self.count + INSTANCES_PER_MEMORY_CHECK) * size_of::<Transform>();
             memory::require(bytes as u64, "gathering the instances so far for a .glb")?;
         }

@@ -11,7 +11,8 @@ const UNKNOWN_BOUNDS: Bounds = Bounds { min: [-0.5, 0.0, -0.5], max: [0.5, 1.0, 
 const BARK: [u8; 3] = [104, 78, 56];
 const SIDES: usize = 7;
 
-/// By the entry's properties `shape` and `color`; without them, a box in a colour of its own.
+/// The placeholder for an entry, from its `shape` and `color` properties. The default is a box, in
+/// a colour hashed from the asset's name.
 pub(super) fn mesh(picked: &Picked) -> GlbMesh {
     let bounds = picked.entry().bounds().unwrap_or(UNKNOWN_BOUNDS);
     let mut model = Model { mesh: GlbMesh::default(), bounds, color: color(picked) };
@@ -47,7 +48,7 @@ fn color(picked: &Picked) -> [u8; 3] {
     }
 }
 
-/// Its parts are given in fractions of its bounds.
+/// A mesh under construction. Its parts are given in fractions of `bounds`.
 struct Model {
     mesh: GlbMesh,
     bounds: Bounds,
@@ -61,7 +62,7 @@ impl Model {
         self.lathe(&[[0.15, -0.1], [0.1, 0.4]]);
     }
 
-    /// Turns an outline of `[radius, height]`, from the bottom up, about the middle.
+    /// Revolves an outline of `[radius, height]` points, listed bottom up, about the vertical axis.
     fn lathe(&mut self, outline: &[[f64; 2]]) {
         let at = |[radius, height]: [f64; 2], side: usize| {
             let (sin, cos) = (TAU * (side % SIDES) as f64 / SIDES as f64).sin_cos();
@@ -90,7 +91,7 @@ impl Model {
         self.triangle([a, c, d]);
     }
 
-    /// One without area is left out.
+    /// Adds a triangle, unless it is degenerate.
     fn triangle(&mut self, corners @ [a, b, c]: [[f64; 3]; 3]) {
         let [u, v] = [b, c].map(|to| from_fn::<_, 3, _>(|i| to[i] - a[i]));
         let normal: [f64; 3] =

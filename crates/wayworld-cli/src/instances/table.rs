@@ -86,7 +86,8 @@ impl<'a, 'f> CsvTable<'a, 'f> {
     }
 }
 
-/// An apostrophe keeps a spreadsheet from running a cell as a formula. A negative number is none.
+/// Escapes a cell with an apostrophe if a spreadsheet would run it as a formula. Negative numbers
+/// are left as they are.
 pub(crate) fn as_text(cell: &str) -> String {
     let is_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
     let is_negative_number = cell.strip_prefix('-').is_some_and(|number| {

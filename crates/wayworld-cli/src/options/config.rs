@@ -23,7 +23,7 @@ const OTHER_KEYS: &str = "lattice, cell, chunk_height, level_id, bodies, rules, 
 
 type TomlValue<'a> = Spanned<DeValue<'a>>;
 
-/// The file's settings. Those of one body come after those for all bodies, and so win.
+/// Reads the file's settings. Those for one body come after those for all bodies, and so win.
 pub(super) fn read(path: &Path) -> Result<Vec<SourcedSetting>> {
     let text = wayworld_import::text::read(path, MAX_BYTES)?;
     let mut file = ConfigFile { path, text: &text, entries: Vec::new() };
@@ -99,7 +99,7 @@ impl ConfigFile<'_> {
         Ok(())
     }
 
-    /// Takes one part, or a list of them.
+    /// Reads the `part` key, which is one string or a list of them.
     fn parts(&mut self, value: &TomlValue<'_>) -> Result<()> {
         for text in value.get_ref().as_array().map_or(std::slice::from_ref(value), |list| list) {
             let part = PartFile::parse(self.string(text)?);
@@ -144,7 +144,8 @@ impl ConfigFile<'_> {
         })
     }
 
-    /// A table's keys and values in the file's order. A key may be in any letter case, and spelled like its flag.
+    /// A table's keys and values in file order. Keys are normalised, so any letter case and `-` for
+    /// `_` are accepted.
     fn pairs<'t, 'v>(&self, table: &'t DeTable<'v>) -> Result<Vec<(String, &'t TomlValue<'v>)>> {
         let spelled = |key: &str| key.to_lowercase().replace('-', "_");
         let mut pairs = Vec::from_iter(table.iter().map(|(key, v)| (spelled(key.get_ref()), v)));

@@ -13,7 +13,8 @@ use super::setting::{BodyField, BodyScope, BodySwitch, Setting, SourcedSetting};
 
 #[derive(Args)]
 #[command(next_help_heading = "Bake options")]
-// A struct that flattens another has no group of its own, and `bake --join` needs one.
+// clap makes no implicit group for a struct that flattens another, and `bake --join` needs one to
+// conflict with.
 #[group(args = ["config", "lattice", "cell", "chunk_height", "level_id", "body"])]
 #[group(args = ["height", "radius", "climb", "drop", "slope"])]
 #[group(args = ["jump", "jump_height", "wade", "ladders", "swim", "four_way"])]

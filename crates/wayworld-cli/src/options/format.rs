@@ -42,7 +42,7 @@ impl LevelFormat {
         }
     }
 
-    /// For messages.
+    /// The format as a noun phrase, for error messages.
     pub(super) fn name(self) -> &'static str {
         match self {
             Self::Mesh => "a mesh",

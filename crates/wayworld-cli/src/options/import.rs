@@ -83,7 +83,7 @@ impl ImportSetting {
         }
     }
 
-    /// Rules add up, and otherwise a later option wins.
+    /// Merges settings into import options. Rules accumulate, and otherwise a later setting wins.
     pub(super) fn combine<'a>(
         all: impl Iterator<Item = &'a Self>,
         mut mesh: MeshSettings,

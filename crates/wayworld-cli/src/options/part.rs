@@ -19,7 +19,7 @@ pub(crate) struct PartFile {
 
 impl PartFile {
     pub(super) fn parse(text: &str) -> Result<Self> {
-        // A file's name may have an `@` too, but then no comma after it.
+        // A file name may contain `@` too, so it starts a placement only if a comma follows.
         let placed = text.rsplit_once('@').filter(|(_, numbers)| numbers.contains(','));
         let (path, numbers) = placed.unwrap_or((text, "0,0,0"));
         let numbers = numbers.split(',').map(|number| number.trim().parse().ok());
@@ -36,7 +36,7 @@ impl PartFile {
         Ok(Self { path: path.into(), transform, scale })
     }
 
-    /// Reads the file into a scene, and gives its format.
+    /// Reads the file into a scene, and returns its format.
     pub(crate) fn add_to(&self, scene: &mut Scene, options: &ImportOptions) -> Result<LevelFormat> {
         use LevelFormat::{Mesh, PictureHeightmap, RawHeightmap};
         let level = wayworld_import::open(&self.path, &options.clone().with_scale(self.scale))?;

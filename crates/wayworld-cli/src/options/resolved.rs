@@ -17,7 +17,7 @@ use crate::error::invalid;
 
 #[derive(Clone)]
 pub(crate) struct Options {
-    /// Later ones win.
+    /// Later entries override earlier ones.
     entries: Vec<SourcedSetting>,
     /// From `--body`.
     chosen_body: Option<String>,
@@ -36,12 +36,13 @@ impl Options {
         Self { entries, chosen_body, config, refuses_ignored: true }
     }
 
-    /// For a recording, which must play although an earlier release let such options pass.
+    /// Accepts options that the level's format ignores. A recording from an earlier release may
+    /// have some, and must still play.
     pub(crate) fn allowing_ignored(self) -> Self {
         Self { refuses_ignored: false, ..self }
     }
 
-    /// The same options, followed by these fields of a body, which the viewer's sliders have set.
+    /// Appends the `edited` fields of `body` as options. They come from the viewer's sliders.
     pub(crate) fn with_edit(mut self, body: &Body, edited: &BTreeSet<String>) -> Self {
         let fields = BodyField::ALL.map(|field| Setting::BodyField(field, field.get(body)));
         let switches = BodySwitch::ALL.map(|it| Setting::BodySwitch(it, it.get(body)));
@@ -98,12 +99,13 @@ impl Options {
         })
     }
 
-    /// How to read a level file, and the grid of a mesh or a scene. `cell` is for that grid, if the
-    /// options set none.
+    /// The options for reading a level file, and the grid settings for a mesh or a scene. `cell` is
+    /// that grid's cell size if the options set none.
     pub(crate) fn import(&self, cell: Option<f64>) -> Result<(ImportOptions, MeshSettings)> {
         let human = self.apply(None, BakeSettings::default(), None);
         let climb = human.bodies().iter().map(Body::climb).fold(f64::MAX, f64::min);
-        // A climb that is out of range is refused later, by its own name.
+        // Only clamp here. A climb that is out of range is refused later, in an error that names
+        // it.
         let mut mesh =
             MeshSettings::default().with_lattice(human.lattice()).with_kerb(climb.clamp(0.0, 1e6));
         if let Some(cell) = self.cell().or(cell) {
@@ -175,8 +177,8 @@ impl Options {
         })
     }
 
-    /// Applies every entry to `settings`, except the one at the index `left_out`. With no
-    /// `level`, they are for a mesh that is still to be read.
+    /// Applies every entry to `settings`, except the one at the index `left_out`. If `level` is
+    /// `None`, bodies get the defaults for a mesh, since the level has yet to be read.
     fn apply(
         &self,
         left_out: Option<usize>,

@@ -63,7 +63,7 @@ pub(super) enum BodyField {
     Wade,
 }
 
-/// A way to move that a body has or has not.
+/// One of a body's on/off options.
 #[derive(Clone, Copy)]
 pub(super) enum BodySwitch {
     Ladders,
@@ -92,7 +92,7 @@ impl Setting {
         }
     }
 
-    /// Refuses a value other than the one that `body` has in a baked world.
+    /// Refuses a value that differs from the one that `pack` and its `body` were baked with.
     pub(super) fn check_against(&self, pack: &Pack, body: &Body) -> Result<()> {
         let grid = pack.grid();
         let (agrees, baked) = match *self {

@@ -33,7 +33,7 @@ pub(super) fn water(color: Rgb, depth: f32) -> Rgb {
     mix(mix(color, SHALLOWS, 0.7), color.map(|v| v * 0.8), 1.0 - (-depth / 4.0).exp())
 }
 
-/// A colour under cool skylight and warm sunlight. Open, level ground gets 1 of each.
+/// Lights a colour with cool skylight and warm sunlight. On open, level ground both are 1.
 pub(super) fn lit(color: Rgb, sky: f32, sun: f32) -> Rgb {
     const SKY: Rgb = [0.57, 0.61, 0.70];
     const SUN: Rgb = [0.44, 0.39, 0.29];

@@ -1,4 +1,4 @@
-//! The view of a small scene from above one corner.
+//! An isometric view of a small scene.
 
 use std::f32::consts::FRAC_PI_2;
 
@@ -18,9 +18,9 @@ const SUN_YAW: f32 = -1.15;
 const SUN_PITCH: f32 = 0.88;
 /// Pixels around the scene.
 const MARGIN: f32 = 48.0;
-/// How far above its floor a route is drawn and looked for, in voxels.
+/// How far above its floor a route is drawn and tested for occlusion, in voxels.
 const ROUTE_LIFT: f32 = 0.6;
-/// About how many points of the routes have a say in the choice of corner.
+/// About how many points of the routes are sampled to choose the corner to look from.
 const PROBES: usize = 2000;
 
 type Vector = [f32; 3];
@@ -35,7 +35,7 @@ pub(super) struct Isometric<'a> {
     size: [usize; 2],
 }
 
-/// The nearest face at a quarter of a pixel.
+/// A depth buffer's entry. There are four for each pixel.
 #[derive(Clone, Copy)]
 struct Fragment {
     nearness: f32,
@@ -93,7 +93,8 @@ impl<'a> Isometric<'a> {
         })
     }
 
-    /// Draws the face that lies behind the empty voxel `front`, across `axis`.
+    /// Rasterises the face between the empty voxel `front` and the filled one behind it along
+    /// `axis`.
     fn face(&self, front: [i32; 3], axis: usize, color: Rgb, fragments: &mut Raster<Fragment>) {
         let [u, v] = [(axis + 1) % 3, (axis + 2) % 3];
         let mut corner = front.map(|v| v as f32);
@@ -155,7 +156,7 @@ impl Projection for Isometric<'_> {
     }
 
     fn hides(&mut self, position: [f64; 3]) -> Result<bool> {
-        // Looking for the head as well keeps a mere step from breaking the line.
+        // Test the head too, so that a single step in front of the route doesn't hide it.
         let [x, y, z] = lifted(self.scene, position);
         Ok([y, y + 1.0].into_iter().all(|y| self.scene.stops([x, y, z], self.eye)))
     }

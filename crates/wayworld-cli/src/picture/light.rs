@@ -12,7 +12,7 @@ pub(super) struct Light {
 }
 
 impl Light {
-    /// Light on hills. Heights are in pixels, and `detail` is the pixels in one column.
+    /// Shading for hills. Heights are in pixels, and `detail` is the pixels per column.
     pub(super) fn on_slopes(heights: &Raster<f32>, detail: f32) -> Self {
         let mut light = Self::on_steps(heights, detail.max(2.0) * 2.0);
         for at in positions(heights.size) {
@@ -25,7 +25,7 @@ impl Light {
         light
     }
 
-    /// Only cast shadows, and the dimness of hollows that are about `reach` pixels wide.
+    /// Only cast shadows, and ambient occlusion for hollows about `reach` pixels wide.
     pub(super) fn on_steps(heights: &Raster<f32>, reach: f32) -> Self {
         let around = heights.blurred(reach as usize);
         let sky = |at| 1.0 - 0.4 * ((around[at] - heights[at]) / reach).clamp(-0.1, 0.7);
@@ -38,7 +38,8 @@ pub(super) fn gradient(heights: &Raster<f32>, at: [usize; 2]) -> [f32; 2] {
     [[1, 0], [0, 1]].map(|[x, y]| (heights.beside(at, [x, y]) - heights.beside(at, [-x, -y])) / 2.0)
 }
 
-/// Sweeps the top of the shadow along each diagonal. It fades in over `softness` pixels of depth.
+/// How much sun each pixel gets. Shadow heights are swept along each diagonal, and a shadow fades
+/// in over `softness` pixels of depth.
 fn sunshine(heights: &Raster<f32>, softness: f32) -> Raster<f32> {
     let mut shadow = heights.clone();
     for [x, y] in positions(heights.size).filter(|&[x, y]| x > 0 && y > 0) {

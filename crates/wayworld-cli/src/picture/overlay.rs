@@ -23,13 +23,14 @@ const SHADOW: Rgba = [20, 24, 40, 64];
 /// Pixels between the points at which a line is tested for being hidden.
 const PROBE_SPACING: f32 = 3.0;
 
-/// A line through the picture, in parts that are in sight and parts that are not.
+/// A projected line, split into its visible and its occluded parts.
 struct Line {
     seen: Option<Path>,
     hidden: Option<Path>,
 }
 
-/// Draws the dots, then each route as an outlined line, dashed where it is hidden, from a ring to a target.
+/// Draws the dots, then each route as an outlined line, dashed where it is hidden, from a ring to a
+/// target.
 pub(super) fn draw(
     pixmap: Pixmap,
     mut view: impl Projection,
@@ -110,7 +111,7 @@ impl Painter {
         self.0.stroke_path(path, &paint(color), &stroke, Transform::identity(), None);
     }
 
-    /// Discs on one spot, each with its radius as a multiple of `unit`.
+    /// Draws concentric discs, each with its radius as a multiple of `unit`.
     fn discs(&mut self, [x, y]: Pixel, unit: f32, discs: &[(f32, Rgba)]) {
         for &(radius, color) in discs {
             if let Some(disc) = PathBuilder::from_circle(x, y, radius * unit) {

@@ -1,4 +1,4 @@
-//! Rectangles of values.
+//! 2D grids of values, and their conversion to pictures.
 
 use std::ops::{Index, IndexMut};
 
@@ -25,14 +25,14 @@ impl<T: Copy> Raster<T> {
         Self { size, values }
     }
 
-    /// The value at an offset from a position, or the nearest one inside.
+    /// The value at `at + offset`, clamped to the raster's edges.
     pub(super) fn beside(&self, at: [usize; 2], offset: [isize; 2]) -> T {
         self[[0, 1].map(|i| at[i].saturating_add_signed(offset[i]).min(self.size[i] - 1))]
     }
 }
 
 impl Raster<f32> {
-    /// Interpolates between values, each of which lies in the middle of its unit square.
+    /// Samples with bilinear filtering. Each value lies in the middle of its unit square.
     pub(super) fn between(&self, point: [f64; 2]) -> f32 {
         let point = point.map(|v| (v - 0.5).max(0.0));
         let [u, v] = point.map(|v| v.fract() as f32);
@@ -76,7 +76,7 @@ impl<T> IndexMut<[usize; 2]> for Raster<T> {
     }
 }
 
-/// An opaque picture whose every pixel is the mean of `color(pixel, quarter)` over its quarters.
+/// An opaque picture with 2×2 supersampling: each pixel is the mean of `color(pixel, quarter)`.
 pub(super) fn paint(size: [usize; 2], color: impl Fn([usize; 2], [usize; 2]) -> Rgb) -> Pixmap {
     let pixel = |at| {
         let quarters = [[0, 0], [1, 0], [0, 1], [1, 1]].map(|quarter| color(at, quarter));

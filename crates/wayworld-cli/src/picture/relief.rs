@@ -9,7 +9,7 @@ use super::color::{self, Rgb};
 use super::raster::Raster;
 use crate::areas::sides;
 
-/// With more columns than this along a sample's side, one column stands for them all.
+/// A sample up to this many columns wide averages them. A wider one reads only one column.
 const WIDEST_AVERAGE: usize = 8;
 
 /// The mean of the columns in a square.
@@ -24,7 +24,7 @@ pub(super) struct Sample {
 
 pub(super) struct Relief {
     pub(super) samples: Raster<Sample>,
-    /// Whether every top is plain ground, whose own colour says nothing.
+    /// Whether every top is plain ground, in which case the picture is coloured by height.
     pub(super) is_plain: bool,
 }
 

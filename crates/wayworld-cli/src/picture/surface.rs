@@ -13,7 +13,7 @@ use crate::glb::{Glb, GlbMesh};
 
 /// This keeps the file to about 2 GiB.
 const MAX_NODES: u64 = 1 << 23;
-/// In cells, so that the surface shows over the floor that it lies on.
+/// How far tiles are raised, in cells, so that they show over the floor that they lie on.
 const LIFT: f64 = 0.05;
 /// From the middle of a hexagon to a corner, in cells.
 const TIP: f32 = 0.577_350_3;
@@ -36,7 +36,8 @@ const DOOR: [u8; 3] = [225, 70, 160];
 
 type DoorsByRow = BTreeMap<i32, Vec<Volume>>;
 
-/// Writes a flat tile for each of a body's nodes, in a mesh for each region. `nodes` is their count.
+/// Writes a flat tile for each of a body's nodes, in a mesh for each region. `nodes` is their
+/// count.
 pub(crate) fn save(mut world: Navigator, body: BodyId, nodes: u64, path: &Path) -> Result<()> {
     if nodes > MAX_NODES {
         let advice = format!("a surface has at most {MAX_NODES} nodes; use a larger cell");
@@ -58,8 +59,8 @@ pub(crate) fn save(mut world: Navigator, body: BodyId, nodes: u64, path: &Path) 
     glb.write(path)
 }
 
-/// A region's mesh, and the position of its first node. Vertices are relative to that, so that
-/// `f32` is precise enough far from the origin.
+/// A region's mesh, and its origin: the position of its first node. Vertices are relative to the
+/// origin, so that `f32` is precise enough in a large world.
 fn region_mesh(
     world: &Navigator,
     body: BodyId,

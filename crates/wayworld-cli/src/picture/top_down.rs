@@ -22,7 +22,7 @@ const CONTOURS: f32 = 24.0;
 /// From the middle of a hex to a corner, in cells.
 const HEX_RADIUS: f64 = 0.577_350_269_189_625_8;
 
-/// Points here are in columns: voxels, or a tile map's cells.
+/// Coordinates here are in columns: voxels, or a tile map's cells.
 pub(super) struct TopDown<'a> {
     terrain: &'a dyn Terrain,
     area: Area,
@@ -36,7 +36,7 @@ pub(super) struct TopDown<'a> {
     /// Columns along the side of one sample of the relief.
     stride: usize,
     size: [usize; 2],
-    /// The patch that a route was last in.
+    /// A cache of the patch that `hides` read last.
     patch: Patch,
     patch_key: Option<PatchKey>,
 }
@@ -187,7 +187,7 @@ fn without_terraces(heights: Raster<f32>, passes: u8) -> Raster<f32> {
     let pass = |from: &Raster<f32>, step: [isize; 2]| {
         Raster::new(from.size, |at| {
             let rise = |by: isize| from.beside(at, step.map(|v| v * by)) - from[at];
-            // Only what bends the surface counts, so that an even slope stays as it is.
+            // Smooth only the curvature, so that a constant slope stays as it is.
             let bend = |by| Some(rise(by) + rise(-by)).filter(|v| v.abs() < 2.5).unwrap_or(0.0);
             from[at] + 0.24 * bend(1) + 0.12 * bend(2)
         })
@@ -195,7 +195,7 @@ fn without_terraces(heights: Raster<f32>, passes: u8) -> Raster<f32> {
     (0..passes).fold(heights, |smooth, _| pass(&pass(&smooth, [1, 0]), [0, 1]))
 }
 
-/// Stretches heights so that neither a plain nor an alp loses its shape in the shading.
+/// The vertical exaggeration that keeps both plains and mountains readable in the shading.
 fn exaggeration(heights: &Raster<f32>, stride: usize, is_plain: bool) -> f32 {
     let slope = |at| gradient(heights, at).iter().map(|v| f64::from(v * v)).sum::<f64>().sqrt();
     let mean = positions(heights.size).map(slope).sum::<f64>() / heights.values.len() as f64;

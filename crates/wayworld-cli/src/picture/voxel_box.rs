@@ -11,12 +11,12 @@ const MAX_SIDE: usize = 448;
 const MAX_HEIGHT: i64 = 512;
 const MAX_VOXELS: usize = 1 << 25;
 
-/// Points here are in voxels from the box's least corner.
+/// Coordinates here are in voxels from the box's minimum corner.
 pub(super) struct VoxelBox {
     pub(super) size: [i32; 3],
     origin: [f64; 3],
     voxel_size: f64,
-    /// 0 for air, or else 1 more than a position in `colors`. Y varies fastest.
+    /// 0 for air, or else 1 plus an index into `colors`. Y varies fastest.
     voxels: Vec<u16>,
     colors: Vec<[u8; 3]>,
 }
@@ -85,7 +85,7 @@ impl VoxelBox {
         Some(self.colors[usize::from(entry)].map(f32::from))
     }
 
-    /// Whether a ray meets a voxel before it leaves the box. No part of `direction` may be 0.
+    /// Whether a ray hits a voxel before it leaves the box. No component of `direction` may be 0.
     pub(super) fn stops(&self, from: [f32; 3], direction: [f32; 3]) -> bool {
         let mut voxel = from.map(|v| v.floor() as i32);
         let to_wall = |i: usize| from[i].floor() + f32::from(direction[i] > 0.0) - from[i];
@@ -109,7 +109,7 @@ impl VoxelBox {
     }
 }
 
-/// Calls `visit` with each span's column, its position in the column, and itself.
+/// Calls `visit` with each span's column, its index in that column, and the span.
 fn each_span(
     terrain: &dyn Terrain,
     area: Area,

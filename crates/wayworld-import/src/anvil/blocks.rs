@@ -23,11 +23,11 @@ pub(super) struct Block {
     bottom: i32,
     top: i32,
     material: MaterialId,
-    /// That of its upper half, which differs in a stair.
+    /// The material of the upper half, which differs from `material` in a stair.
     upper: MaterialId,
     /// What fills the rest of it: air, water, or the inside of scaffolding.
     around: MaterialId,
-    /// Whether it is solid only on top of a stack of its like, as scaffolding is.
+    /// Scaffolding is solid only at the top of a stack of scaffolding.
     is_scaffolding: bool,
 }
 
@@ -51,7 +51,7 @@ pub(super) struct ColumnWriter<'a> {
     patch: &'a mut Patch,
     /// The top of the last span, which for a fence is inside the next block.
     reached: i32,
-    /// The last block and its height, and how many of it lie one on another.
+    /// The current run of identical blocks: the block, its lowest Y and its length.
     run: (Block, i32, i32),
 }
 
@@ -125,7 +125,8 @@ impl Blocks {
             return Ok(block);
         }
         drop(known);
-        // Since 26.3 a block in its default state is only its name, which a list of mixed tags wraps.
+        // Since 26.3 a block in its default state is only its name, which a list of mixed tags
+        // wraps.
         let name =
             state.text().or_else(|| ["Name", "id", ""].iter().find_map(|it| state.get(it)?.text()));
         let name = name.ok_or_else(|| damaged("a block has no name"))?.to_lowercase();
@@ -161,7 +162,7 @@ impl Blocks {
             )));
         };
 
-        // A waterlogged block is only looked up once more, since water itself is not waterlogged.
+        // This recursion ends, because water itself is never waterlogged.
         let is_wet = name != "water" && property("waterlogged") == Some("true");
         let around = if is_wet { self.look_up("water", None)?.material } else { MaterialId::AIR };
         let Shape { bottom, top, panels, .. } = shape;

@@ -1,6 +1,7 @@
 //! The blocks of one chunk, in the layouts of 1.13, 1.16, 1.18 and 26.3.
 //!
-//! They are read here because `fastanvil` would read them through `fastnbt`, which has no bound on depth.
+//! They are read here because `fastanvil` would read them through `fastnbt`, which has no bound on
+//! depth.
 
 use std::collections::BTreeMap;
 
@@ -33,7 +34,7 @@ pub(super) struct Chunk<'a>(Tag<'a>);
 
 struct Section {
     palette: Vec<Block>,
-    /// Positions in the palette. X varies fastest, then Z. Empty if it has only one block.
+    /// Indices into the palette. X varies fastest, then Z. Empty if the palette has one block.
     indices: Vec<u16>,
 }
 
@@ -54,7 +55,7 @@ impl<'a> Chunk<'a> {
         }
     }
 
-    /// In chunks.
+    /// The chunk's `[x, z]`, in chunks.
     pub(super) fn position(&self) -> Option<[i32; 2]> {
         Some([self.0.get("xPos")?.integer()?, self.0.get("zPos")?.integer()?])
     }
@@ -110,7 +111,7 @@ impl<'a> Chunk<'a> {
     }
 }
 
-/// The indices into a palette of `count` blocks.
+/// Unpacks a section's bit-packed indices into a palette of `count` blocks.
 fn unpack(count: usize, words: &[[u8; 8]]) -> Result<Vec<u16>> {
     if count == 1 {
         return Ok(Vec::new());

@@ -1,8 +1,8 @@
-//! A material for everything that the rules and the shapes can make of a block.
+//! A material for every result that the rules and the shapes can give a block.
 //!
-//! Regions are read lazily, so the palette can't wait for their blocks. It is filled beforehand with
-//! every outcome for the blocks of the game and the names in the rules. For any other block it has
-//! every mixture of the rules with a `*`, colours aside.
+//! Regions are read lazily, so the palette must be complete before any block is seen. It is filled
+//! with every result for the game's blocks and for the names in the rules. For unknown blocks, it
+//! has every combination of the wildcard rules, ignoring their colours.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,19 +13,19 @@ use super::shapes::{Family, Shape, known_blocks};
 use crate::MaterialRules;
 use crate::rules::{Rule, Traits};
 
-/// The mixtures of rules that are prepared for one name.
+/// The most combinations of rules that are prepared for one block name.
 const MAX_MIXTURES: usize = 256;
 
-/// What the rules that fit a block say together.
+/// The combined result of the rules that match a block.
 #[derive(Clone, Default)]
 pub(super) struct Verdict {
     traits: Traits,
-    /// The position of the rule that fits most closely, which names the material.
+    /// The index of the most specific matching rule, which names the material.
     closest: usize,
 }
 
 impl Verdict {
-    /// This, followed by the rule at a position.
+    /// Applies the rule at index `at` on top of this verdict.
     pub(super) fn then(self, at: usize, rules: &[Rule]) -> Self {
         let closeness = |&at: &usize| {
             let Rule { name, state, .. } = &rules[at];
@@ -35,7 +35,7 @@ impl Verdict {
         Self { traits: self.traits.then(&rules[at].traits), closest }
     }
 
-    /// For the lower and the upper half of a block. The shape says what the rules leave unsaid.
+    /// The behaviour of a block's lower and upper half. `shape` fills in what the rules don't set.
     pub(super) fn behaviours(&self, shape: Shape) -> [Behaviour; 2] {
         let Traits { solid, opaque, walkable, climbable, ignored, .. } = self.traits;
         let is_solid = solid.unwrap_or(shape.top > shape.bottom && shape.panels == 0);
@@ -52,7 +52,7 @@ impl Verdict {
     }
 }
 
-/// All of a material but its name and colour.
+/// Every property of a material except its name and colour.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Behaviour {
     is_ignored: bool,
@@ -93,7 +93,8 @@ impl Materials {
         for verdict in mixtures(patterns, all, false) {
             for behaviour in shapes.iter().flat_map(|&shape| verdict.behaviours(shape)) {
                 if !materials.0.contains_key(&behaviour) {
-                    // A mixture that the palette has no room for is an error only if a block needs it.
+                    // A combination that doesn't fit in the palette is an error only if a block
+                    // needs it.
                     _ = materials.add(&verdict, behaviour, all, palette);
                 }
             }
@@ -121,7 +122,7 @@ impl Materials {
         Ok(())
     }
 
-    /// The material of a verdict, or else the first that behaves so.
+    /// The material for a verdict, or else the first one with the same behaviour.
     pub(super) fn get(
         &self,
         verdict: &Verdict,
@@ -141,7 +142,8 @@ fn look(verdict: &Verdict, rules: &[Rule]) -> Look {
     (name, verdict.traits.color)
 }
 
-/// The distinct verdicts of some rules, each given as its position and whether it may not apply.
+/// The distinct verdicts that some rules can give. `fitting` has each rule's index, and whether the
+/// rule is optional: it applies to some blocks and not to others.
 fn mixtures(
     fitting: impl Iterator<Item = (usize, bool)>,
     rules: &[Rule],

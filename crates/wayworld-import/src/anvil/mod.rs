@@ -1,9 +1,9 @@
 //! The region files of Minecraft Java Edition, 1.13 and later.
 //!
-//! Chunks may have the layouts of 1.13, 1.16, 1.18 and 26.3, in gzip, zlib, LZ4 or no compression, and be
-//! in `.mcc` files. One may unpack to 64 MiB, and its tags may be 512 deep. Those that the game has not
-//! finished are left out. Upgraded chunks and those of 26.3 are tested only on files written from
-//! descriptions of the format.
+//! Chunks may have the layouts of 1.13, 1.16, 1.18 and 26.3, in gzip, zlib, LZ4 or no compression,
+//! and be in `.mcc` files. One may unpack to 64 MiB, and its tags may be 512 deep. Those that the
+//! game has not finished are left out. Upgraded chunks and those of 26.3 are tested only on files
+//! written from descriptions of the format.
 //!
 //! | Blocks | Are |
 //! |---|---|
@@ -17,10 +17,10 @@
 //! | Water, and the rest of a waterlogged block other than a stair | Of kind `water`, and clear |
 //! | A block of a mod or a later version | Like the oak, cobblestone or white one whose name ends alike, such as `_stairs`, or else a whole cube |
 //!
-//! Rules may leave out `minecraft:`, and may name one state, as in `oak_trapdoor[open=true]`. They change
-//! only the traits that they set, so `oak_* = cost 2` leaves a door open and a fence high. `solid` makes
-//! a whole cube of what has a panel or no shape. A material has the name of the rule that fits its blocks
-//! most closely.
+//! Rules may leave out `minecraft:`, and may name one state, as in `oak_trapdoor[open=true]`. They
+//! change only the traits that they set, so `oak_* = cost 2` leaves a door open and a fence high.
+//! `solid` makes a whole cube of what has a panel or no shape. A material has the name of the rule
+//! that fits its blocks most closely.
 
 mod blocks;
 mod chunk;
@@ -54,7 +54,7 @@ pub struct AnvilLevel {
 #[derive(Debug)]
 struct RegionFile {
     path: PathBuf,
-    /// Holds all of its chunks.
+    /// The bounds of the file's chunks, in voxel columns.
     area: Area,
 }
 
@@ -92,8 +92,8 @@ pub fn open(path: impl AsRef<Path>, options: &ImportOptions) -> Result<AnvilLeve
     Ok(AnvilLevel { info: level.info.with_id(id), ..level })
 }
 
-/// The name of the world that a region file is in. Each dimension is a level of its own, so any
-/// but the overworld is named too, alike in the game's older and newer folder layouts.
+/// The name of the world that a region file is in. Each dimension is a level of its own, so any but
+/// the overworld is appended. Minecraft's older and newer folder layouts give the same name.
 fn world_name(region_file: &Path) -> String {
     let folders = region_file.iter().rev().skip(1).map(|name| name.to_string_lossy());
     let folders = Vec::from_iter(folders);

@@ -24,7 +24,7 @@ const COMPOUND: u8 = 10;
 const INTS: u8 = 11;
 const LONGS: u8 = 12;
 
-/// A value whose bytes are known to be whole.
+/// A tag's value, whose bytes have been checked to be complete.
 #[derive(Clone, Copy)]
 pub(super) struct Tag<'a> {
     kind: u8,
@@ -50,7 +50,7 @@ impl<'a> Tag<'a> {
         entries.find(|entry| entry.0 == name.as_bytes()).map(|entry| entry.1)
     }
 
-    /// A list's items; none of anything else.
+    /// A list's items. Any other tag has none.
     pub(super) fn items(self) -> impl Iterator<Item = Self> {
         let (kind, mut rest) = match self.kind {
             LIST => (self.bytes[0], &self.bytes[5..]),
@@ -72,7 +72,7 @@ impl<'a> Tag<'a> {
         (self.kind == STRING).then(|| str::from_utf8(&self.bytes[2..]).ok())?
     }
 
-    /// Each is big-endian.
+    /// A long array's elements, as big-endian bytes.
     pub(super) fn longs(self) -> Option<&'a [[u8; 8]]> {
         (self.kind == LONGS).then(|| self.bytes[4..].as_chunks().0)
     }

@@ -1,7 +1,7 @@
 //! A region file: a table of 32×32 chunks, each compressed alone.
 //!
 //! It is read here because `fastanvil` unpacks a chunk without a bound, and its LZ4 reader,
-//! `lz4-java-wrc`, takes up to 2 GiB on the word of a block's header.
+//! `lz4-java-wrc`, allocates up to 2 GiB if a block's header says so.
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};

@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 pub(super) const STEPS_PER_BLOCK: i32 = 16;
 
-/// What a player meets in the middle of a block's column. Heights are in sixteenths.
+/// A block's collision shape in the middle of its column. Heights are in sixteenths.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 pub(super) struct Shape {
     pub bottom: i32,
@@ -36,13 +36,13 @@ impl Shape {
 /// Blocks that have the same properties and shapes.
 #[derive(Deserialize)]
 pub(super) struct Family {
-    /// Their names, between spaces.
+    /// The blocks' names, separated by spaces.
     blocks: String,
     /// The value of each property in the default state.
     pub defaults: BTreeMap<String, String>,
     /// The properties on which the shape depends.
     keys: Vec<String>,
-    /// By the values of those, between commas.
+    /// Keyed by the values of `keys`, joined with commas.
     shapes: BTreeMap<String, Shape>,
 }
 
@@ -64,8 +64,8 @@ pub(super) fn known_blocks() -> impl Iterator<Item = (&'static str, &'static Fam
 }
 
 impl Family {
-    /// A block of a mod or of a later version is taken to be like the one of oak, stone or white
-    /// whose name ends as its does, as `maple_stairs` is like `oak_stairs`.
+    /// The family of a block. An unknown one, from a mod or a later version, takes that of the oak,
+    /// cobblestone or white block with the same suffix: `maple_stairs` is like `oak_stairs`.
     pub(super) fn of(name: &str) -> Option<&'static Self> {
         let endings = name.match_indices('_').map(|(at, _)| &name[at..]).filter(|it| it.len() < 32);
         let mut alike = endings.flat_map(|ending| {
@@ -78,7 +78,7 @@ impl Family {
         self.shapes.values().copied()
     }
 
-    /// The shape of a state. One whose values the table lacks has that of the default state.
+    /// The shape of a block state. A state that the table lacks gets the default state's shape.
     pub(super) fn shape<'a>(&'a self, property: impl Fn(&str) -> Option<&'a str>) -> Shape {
         let by = |value: &dyn Fn(&str) -> Option<&'a str>| {
             let values = self.keys.iter().map(|key| value(key).unwrap_or_default());

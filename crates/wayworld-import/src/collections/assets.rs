@@ -23,7 +23,7 @@ pub(super) struct AssetInfo {
 struct MeshNode {
     bounds: Bounds,
     is_collider: bool,
-    /// Whether a node above it has triangles, and it is not that node's collision mesh.
+    /// Whether an ancestor has triangles. A collision mesh inherits this from its parent.
     is_child: bool,
 }
 
@@ -105,7 +105,8 @@ fn is_collision(name: &str) -> Result<bool> {
     Ok(by_words || matches!(role_of(name).0, Role::Collider { .. }))
 }
 
-/// Splits a matrix into position, rotation and scale. Any shear is lost, and a mirror becomes a negative scale along X.
+/// Splits a matrix into position, rotation and scale. Any shear is lost, and a mirror becomes a
+/// negative scale along X.
 fn decompose(&mesh::Transform([x, y, z, position]): &mesh::Transform) -> Transform {
     let mut scale = [x, y, z].map(|axis| axis.iter().map(|v| v * v).sum::<f64>().sqrt());
     let determinant: f64 = (0..3)
@@ -117,7 +118,8 @@ fn decompose(&mesh::Transform([x, y, z, position]): &mesh::Transform) -> Transfo
     scale[0] *= determinant.signum();
     let [x, y, z] = [(x, scale[0]), (y, scale[1]), (z, scale[2])]
         .map(|(axis, length)| axis.map(|v| v / length));
-    // Row i is the quaternion times 4 × its ith component. The row with the largest one rounds least.
+    // Row i is the quaternion times 4 × its ith component. The row with the largest diagonal entry
+    // has the least rounding error.
     let rows = [
         [1.0 + x[0] - y[1] - z[2], x[1] + y[0], x[2] + z[0], y[2] - z[1]],
         [x[1] + y[0], 1.0 - x[0] + y[1] - z[2], y[2] + z[1], z[0] - x[2]],

@@ -6,7 +6,7 @@ use wayworld::collection::Value;
 
 use crate::input::invalid;
 
-/// The last whole number that an `f64` is sure to hold.
+/// An `f64` holds every whole number up to this exactly.
 const MAX_EXACT: f64 = (1u64 << 53) as f64;
 
 /// A weight that was written with a decimal point or an exponent, such as `12.0` or `1e3`.
@@ -32,7 +32,7 @@ pub(super) fn weight(cell: &str) -> Result<u64> {
         .or_else(|_| whole_weight(number(&digits).map_err(|error| error.within("weight"))?))
 }
 
-/// Reads a number with a decimal point or comma, unless that could be a separator of thousands.
+/// Reads a number with a decimal point or comma. One like `1,000` is ambiguous, and is an error.
 pub(super) fn number(cell: &str) -> Result<f64> {
     let (whole, fraction) =
         cell.trim_start_matches(['-', '+']).split_once(['.', ',']).unwrap_or_default();

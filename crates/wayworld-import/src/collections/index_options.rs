@@ -34,8 +34,9 @@ pub enum Outside {
     Wrap,
 }
 
-/// By default a value beyond a range takes its nearer end, and an index that counts entries and is
-/// beyond them picks nothing. A layer without a `range` is given one when it is scattered.
+/// Builds an index mode from the options. By default a value outside `range` is clamped, and with
+/// no range an index past the entries picks nothing. A layer without a `range` is given one when it
+/// is scattered.
 pub fn index_mode(
     range: Option<[f64; 2]>,
     round: Option<Round>,

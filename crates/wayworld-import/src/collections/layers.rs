@@ -137,7 +137,7 @@ pub(super) fn read_layer(table: &At<Layer>, file: &SourceFile) -> Result<Scatter
 }
 
 impl Layer {
-    /// The layer with its points, and with defaults for all else.
+    /// A layer with only its placement set: by spacing, along lines, along a border or on sockets.
     fn placement(&self) -> Result<ScatterLayer> {
         let Self { name, collection, .. } = self;
         let sockets = Vec::from_iter(self.sockets.iter().map(String::as_str));

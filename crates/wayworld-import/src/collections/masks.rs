@@ -1,4 +1,5 @@
-//! The masks of the TOML file. The comments on their fields are the descriptions of the JSON Schema.
+//! The masks of the TOML file. The comments on their fields are the descriptions of the JSON
+//! Schema.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -9,7 +10,7 @@ use super::values::{Exactly, Pair};
 use crate::heightmap::png_file;
 use crate::input::{beside, guarded, invalid, limit, parse_file};
 
-/// The library's own limit, which it can check only once the picture has been unpacked.
+/// The library's own limit. It is checked here too, before the picture is decoded.
 const MAX_MASK_PIXELS: u64 = 1 << 26;
 
 /// Has `noise`, or `image` with `min` and `max`.

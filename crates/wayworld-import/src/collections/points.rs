@@ -28,7 +28,7 @@ pub struct PointTable {
     path: PathBuf,
     text: String,
     header: Header,
-    /// The position of each column that has a title, by its key.
+    /// The index of each column that has a title, by its normalised title.
     columns: BTreeMap<String, usize>,
     /// The decimal point or comma of the numbers so far.
     decimal_mark: Cell<Option<char>>,
@@ -132,13 +132,14 @@ impl PointTable {
         self.columns.contains_key(key)
     }
 
-    /// Coordinates often have three decimals, so a single point or comma is taken as a decimal
-    /// one. A file that groups its thousands uses both marks sooner or later, and is refused.
+    /// Parses a cell as a number. Coordinates often have three decimals, so a single point or comma
+    /// is taken as the decimal mark. A file that groups thousands uses both marks sooner or later,
+    /// and is refused then.
     fn number(&self, cell: &str) -> Result<f64> {
         let cell = cell.replace('\u{2212}', "-");
         let mark = cell.chars().find(|mark| ['.', ','].contains(mark));
         let number = match mark {
-            // In quotes between commas, that is how English spreadsheets group thousands.
+            // In a comma-separated file, a quoted comma may well be a thousands separator.
             Some(',') if self.header.separator == b',' => Some(cells::number(&cell)?),
             _ => cell.replacen(',', ".", 1).parse().ok(),
         };
@@ -194,7 +195,7 @@ impl PointRow<'_> {
         self.cell_of(&key(title))
     }
 
-    /// That cell as a number, unless it is empty.
+    /// Its cell in the column with this title as a number, or `None` if the cell is empty.
     ///
     /// # Errors
     /// It is not a number.
@@ -246,7 +247,7 @@ impl PointRow<'_> {
         cell.map(|cell| self.table.number(cell).map_err(|error| error.within(key))).transpose()
     }
 
-    /// `defaults`, with the cells of these columns that are not empty.
+    /// Reads the columns `keys` as numbers. An empty cell keeps its value from `defaults`.
     fn numbers<const N: usize>(&self, keys: [&str; N], mut defaults: [f64; N]) -> Result<[f64; N]> {
         for (key, number) in keys.into_iter().zip(&mut defaults) {
             *number = self.number_of(key)?.unwrap_or(*number);

@@ -25,7 +25,7 @@ pub(super) struct Header {
 }
 
 impl Header {
-    /// The first row whose [keys](key) are a header's, with the separator that gives it those.
+    /// Finds the first row whose [keys](key) satisfy `is_header`, trying each separator.
     pub(super) fn find(text: &str, is_header: impl Fn(&[String]) -> bool) -> Option<Self> {
         let is_header =
             |row: &Row| is_header(&Vec::from_iter(row.cells.iter().take(MAX_COLUMNS).map(key)));
@@ -38,7 +38,7 @@ impl Header {
         found.min_by_key(|header| header.row.offset)
     }
 
-    /// The rows below it, but for blank ones, comments and repeats of the header.
+    /// The rows below the header, skipping blank rows, comments and repeats of the header.
     pub(super) fn rows_under(&self, text: &str) -> impl Iterator<Item = Row> {
         rows(text, self.separator).filter(|Row { offset, cells }| {
             let is_comment = cells[0].starts_with('#') && cells.iter().skip(1).all(str::is_empty);
@@ -52,7 +52,7 @@ impl Header {
 fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
     let mut builder = ReaderBuilder::new();
     let reader = builder.delimiter(separator).has_headers(false).flexible(true).trim(Trim::All);
-    // Text in memory, in rows of any length, can't fail to be read.
+    // Reading can't fail, since the text is in memory and rows may have any length.
     reader.from_reader(text.as_bytes()).into_records().flatten().map(move |cells| {
         let start = cells.position().map_or(0, |position| position.byte() as usize);
         // The reader counts the blank lines before a row as part of it.
@@ -60,12 +60,12 @@ fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
     })
 }
 
-/// The reader leaves the quotes of a cell that has blanks before them.
+/// Strips a cell's quotes, which the CSV reader keeps if there are blanks before them.
 pub(super) fn unquoted(cell: &str) -> &str {
     cell.strip_prefix('"').and_then(|cell| cell.strip_suffix('"')).unwrap_or(cell)
 }
 
-/// A column's title, as it is compared.
+/// Normalises a column's title for comparison.
 pub(super) fn key(title: &str) -> String {
     unquoted(title).trim_start_matches(['#', '\u{feff}']).trim().to_lowercase()
 }

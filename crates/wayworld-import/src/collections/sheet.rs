@@ -12,7 +12,7 @@ use super::rows::{Header, MAX_COLUMNS, Row, check_width, key, unquoted};
 use super::source::SourceFile;
 use crate::input::{invalid, limit};
 
-/// What a spreadsheet's last row may have where the other rows have an asset.
+/// Labels that mark a spreadsheet's row of totals, where the other rows have an asset.
 const TOTALS: [&str; 4] = ["total", "totals", "sum", "grand total"];
 const MAX_ENTRIES: usize = 65_535;
 
@@ -25,7 +25,7 @@ enum Column<'a> {
         name: &'a str,
         default: &'a Value,
     },
-    /// A designer's notes.
+    /// An unknown column, such as a designer's notes. It is ignored.
     Other,
 }
 

@@ -7,8 +7,9 @@
 //! | OpenEXR | Any channels. `Y` is read, or else `R`, or else the first but alpha |
 //! | Raw | 16-bit heights row by row with no header, or 32-bit floats if it is named `.r32` |
 //!
-//! A 16-bit file gives the same heights as an 8-bit one of the same picture. They are kept to 1/256 of a
-//! pixel's width. A pixel that is NaN is an error. A surface image may have rules for up to 256 colours.
+//! A 16-bit file gives the same heights as an 8-bit one of the same picture. They are kept to 1/256
+//! of a pixel's width. A pixel that is NaN is an error. A surface image may have rules for up to
+//! 256 colours.
 //!
 //! A PNG and a raw 16-bit file are read a row at a time, so only the packed [`Heightmap`] is ever
 //! whole in memory.
@@ -133,7 +134,7 @@ fn read_raw(mut source: impl Read, length: usize, options: &ImportOptions) -> Re
     })
 }
 
-/// How much the first and the second byte of a raw file's heights change from each to the next.
+/// The total change between neighbouring heights in each of their two bytes, to guess byte order.
 #[derive(Default)]
 struct Roughness {
     first_byte: u64,
@@ -150,7 +151,8 @@ impl Roughness {
         }
     }
 
-    /// The high byte of real land changes little, and the low one by about a third of its range.
+    /// In real terrain the high byte changes little, and the low byte by about a third of its
+    /// range.
     fn seems_big_endian(&self, heights: usize) -> bool {
         self.second_byte > 4 * self.first_byte && self.second_byte > 16 * heights as u64
     }
@@ -207,7 +209,7 @@ fn build<Grey: Into<f64>>(
     }
 }
 
-/// The cells of a grid whose rows are read as they are needed. It ends early if a row can't be read.
+/// Iterates over a grid's cells, reading each row on demand. It ends early if a row can't be read.
 struct Cells<T, F> {
     next_row: F,
     row: std::vec::IntoIter<T>,

@@ -8,7 +8,7 @@ use wayworld::{Error, ErrorKind, Result};
 
 use crate::input::{check_size, guarded, invalid, limit};
 
-/// The most bytes that DEFLATE can unpack from one.
+/// DEFLATE's greatest possible compression ratio.
 const MAX_DEFLATE_RATIO: u64 = 1032;
 /// The passes of an interlaced PNG, each as its first pixel and the step to its next, in `[x, y]`.
 const ADAM7_PASSES: [PassGrid; 7] = [
@@ -80,7 +80,7 @@ impl<'a> Picture<'a> {
         Ok(pixels().map(|pixel| u16::from_be_bytes([pixel[0], pixel[size - 1]])).collect())
     }
 
-    /// Reads up to row `y`, which is no earlier than the last that was asked for.
+    /// Reads up to and including row `y`. Rows must be requested in order.
     pub(super) fn skip_to(&mut self, y: usize) -> Result<()> {
         (self.rows_read..=y).try_for_each(|_| self.advance())
     }

@@ -4,7 +4,7 @@ use wayworld::Result;
 
 use crate::input::invalid;
 
-/// Terrain tools keep floats from 0 to 1, but filters overshoot a little.
+/// Floats up to this magnitude are greys. Terrain tools write 0 to 1, but filters overshoot.
 const MAX_SHARE: f32 = 2.0;
 
 pub(super) struct Samples {

@@ -22,9 +22,9 @@ pub(super) struct SurfaceImage<'a> {
     row: Vec<MaterialId>,
     picture_row: Option<usize>,
     palette: Palette,
-    /// The colours that the rules name. If there are none, a grey is a cost.
+    /// The colours that the rules name. If there are none, a pixel's grey level is its cost.
     named: Vec<([u8; 3], MaterialId)>,
-    /// By grey level.
+    /// The material for each grey level that has been seen.
     costs: [Option<MaterialId>; 256],
 }
 

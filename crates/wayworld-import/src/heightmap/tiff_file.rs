@@ -49,7 +49,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Samples> {
     }
 }
 
-/// The first channel of each pixel. Of a picture in planes, `channels` has only the first.
+/// The first channel of each pixel. For a planar picture, `channels` has only the first plane.
 fn grey<T: Copy + PartialEq>(
     channels: &[T],
     [width, height]: [usize; 2],

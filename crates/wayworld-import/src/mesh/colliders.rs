@@ -11,7 +11,7 @@ use wayworld::Result;
 use super::scene::Scene;
 use crate::input::{check_memory, room_for};
 
-/// Boxes, capsules, spheres and convex hulls. Unreal takes the hull of the last.
+/// Unreal's boxes, capsules, spheres and convex hulls.
 const UNREAL_PREFIXES: [&str; 4] = ["ubx_", "ucp_", "usp_", "ucx_"];
 const GODOT_SUFFIXES: [(&str, Role); 7] = [
     ("noimp", Role::Removed),
@@ -23,7 +23,7 @@ const GODOT_SUFFIXES: [(&str, Role); 7] = [
     ("convcolonly", Role::Collider { is_convex: true }),
 ];
 
-/// What an engine makes of a node's own triangles.
+/// How an engine treats a node's own triangles.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Role {
     #[default]
@@ -45,7 +45,7 @@ pub(crate) fn role_of(name: &str) -> (Role, String) {
     if let Some(prefix) = UNREAL_PREFIXES.into_iter().find(|prefix| lower.starts_with(prefix)) {
         return (Role::Collider { is_convex: prefix == "ucx_" }, name[prefix.len()..].into());
     }
-    // Godot looks past the numbers that tell copies apart.
+    // Godot ignores a trailing number, which editors add to tell copies apart.
     let before_number = lower.trim_end_matches(|c: char| c.is_ascii_digit() || " ._".contains(c));
     let with_suffix = GODOT_SUFFIXES.into_iter().find_map(|(suffix, role)| {
         let stem = before_number.strip_suffix(suffix)?.strip_suffix(['-', '_', '$'])?;
@@ -54,7 +54,7 @@ pub(crate) fn role_of(name: &str) -> (Role, String) {
     with_suffix.unwrap_or((Role::Plain, name.into()))
 }
 
-/// The role of each node. One without a name, such as an instance, has that of its parent.
+/// The role of each node. An unnamed node, such as an instance, inherits its parent's.
 pub(super) fn roles(scene: &Scene) -> Result<Vec<Role>> {
     let (nodes, mut roles) = (&scene.nodes, room_for::<Role>(scene.nodes.len())?);
     for node in nodes {
@@ -80,7 +80,7 @@ fn mark_replaced(scene: &Scene, roles: &mut [Role]) -> Result<()> {
     let nodes = &scene.nodes;
     check_memory(nodes.iter().map(|node| 256 + 2 * node.name.len()).sum())?;
     let mut named = Vec::<usize>::new();
-    // By their parent and the name that they stand in for, the bounds of all such colliders.
+    // The combined bounds of colliders, keyed by their parent and the name that they stand in for.
     let mut colliders = HashMap::<(Option<usize>, String), Bounds>::new();
     for (index, node) in nodes.iter().enumerate() {
         named.push(node.parent.filter(|_| node.name.is_empty()).map_or(index, |at| named[at]));

@@ -15,7 +15,7 @@ use crate::input::{check_memory, invalid, limit, room_for};
 use crate::rules::Traits;
 use crate::{ImportOptions, MaterialRules, UpAxis};
 
-/// Voxel columns in the boxes round a level's parts: 26 km square at the usual cell.
+/// The most voxel columns in the bounds of a level's parts: 26 km square at the default cell.
 const MAX_COLUMNS: u64 = 1 << 34;
 
 /// The least that a [`Mesh`] takes for a triangle: its corners, its material and an index entry.
@@ -41,10 +41,10 @@ impl Part<'_> {
 #[derive(Default)]
 struct SortedParts<'a> {
     palette: Palette,
-    /// By a material's name, the traits that it has had under different nodes, and their materials.
+    /// The palette's materials so far, by name. One name may have other traits under another node.
     materials: HashMap<&'a str, Vec<(Traits, MaterialId)>>,
     solids: Vec<(Part<'a>, MaterialId)>,
-    /// By the position of the door's node.
+    /// By the index of the door's node.
     doors: BTreeMap<usize, DoorParts<'a>>,
     notes: Notes,
     memory: MemoryGuard,
@@ -78,7 +78,8 @@ pub(super) fn build(mut scene: Scene, options: &ImportOptions) -> Result<Mesh> {
         let name = colliders::role_of(&scene.nodes[node].name).1;
         let door = traits.door(if name.is_empty() { &parts[0].shape.material } else { &name });
         match mesh.add_door(door, parts.into_iter().flat_map(|part| part.triangles(to_world))) {
-            // In the wrong units a door is too large, and that error must not hide the advice on units.
+            // In the wrong units a door is too large, and that error must not hide the advice on
+            // units.
             Err(error) if !mesh.info().warnings().is_empty() => mesh.add_warning(error.to_string()),
             added => added?,
         }
@@ -95,7 +96,7 @@ fn to_world(options: &ImportOptions) -> Result<Transform> {
     }))
 }
 
-/// Gives each convex collider the shape of its hull. One with too many vertices keeps its own.
+/// Replaces each convex collider with its hull. One with too many vertices is left as it is.
 fn take_hulls(scene: &mut Scene, roles: &mut [Role]) {
     // Each entry keeps its mesh alive, so no other mesh can take the address that is its key.
     let mut hulls = HashMap::new();

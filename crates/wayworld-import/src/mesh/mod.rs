@@ -7,15 +7,16 @@
 //!   concave, and indices negative. No `.mtl` file is needed. Free-form surfaces are refused.
 //!
 //! Heights are kept to 1/16 of a voxel. Both sides of a triangle are floors unless the mesh is
-//! [one-sided](wayworld::terrain::MeshSettings::with_one_sided). A box without a bottom is hollow, so a
-//! floor under a tall one is an island. A level over 400 units across and made of coarse triangles gets
-//! a warning that it seems to be in centimetres.
+//! [one-sided](wayworld::terrain::MeshSettings::with_one_sided). A box without a bottom is hollow,
+//! so a floor under a tall one is an island. A level over 400 units across and made of coarse
+//! triangles gets a warning that it seems to be in centimetres.
 //!
 //! # Names
 //!
-//! The names of a node, of its ancestors and of a material count. A word ends at anything but a letter
-//! or a number, and at a capital, and only whole words count: `Casino_Walkway` has no `nowalk`. Rules
-//! are matched against the same names, whole. The first 10,000 changes are kept as notes.
+//! The names of a node, of its ancestors and of a material count. A word ends at anything but a
+//! letter or a number, and at a capital, and only whole words count: `Casino_Walkway` has no
+//! `nowalk`. Rules are matched against the same names, whole. The first 10,000 changes are kept as
+//! notes.
 //!
 //! | Word | Meaning |
 //! |---|---|
@@ -28,10 +29,11 @@
 //! | `door`, but not with `frame`, `wall`, `way` and the like | An open door |
 //! | With `door`: `closed`, `locked`, `key` and a word | A shut door |
 //!
-//! A door is one node with its children, and has the node's name. It is not solid: it covers the floors
-//! that it stands or lies on. A node whose own name says `wall`, `floor`, `frame` or the like is no door,
-//! whatever its parent or its material is called. Nor does a shared material make one, such as
-//! `Door_Window_Atlas`. Only a rule does. An area that lies exactly on a floor shows over it.
+//! A door is one node with its children, and has the node's name. It is not solid: it covers the
+//! floors that it stands or lies on. A node whose own name says `wall`, `floor`, `frame` or the
+//! like is no door, whatever its parent or its material is called. Nor does a shared material make
+//! one, such as `Door_Window_Atlas`. Only a rule does. An area that lies exactly on a floor shows
+//! over it.
 //!
 //! # Colliders
 //!
@@ -43,9 +45,10 @@
 //! | `Name-colonly`, `Name-convcolonly` | Godot | The same, and it stands in for the node `Name` |
 //! | `UBX_Name`, `UCP_Name`, `USP_Name`, `UCX_Name` | Unreal | Solid, the last as its convex hull. It stands in for `Name`, `Name_LOD0` and so on |
 //!
-//! Letter case is ignored, a suffix may start with `-`, `_` or `$`, and a number may follow the name. A
-//! collider stands in only for its parent or a sibling whose bounds it meets. The rule `NAME = solid`
-//! keeps a node that a name left out. A convex collider with over 8,192 vertices is taken as it is.
+//! Letter case is ignored, a suffix may start with `-`, `_` or `$`, and a number may follow the
+//! name. A collider stands in only for its parent or a sibling whose bounds it meets. The rule
+//! `NAME = solid` keeps a node that a name left out. A convex collider with over 8,192 vertices is
+//! taken as it is.
 //!
 //! # Limits
 //!

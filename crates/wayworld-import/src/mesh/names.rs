@@ -1,4 +1,4 @@
-//! What the names of nodes and materials make of a shape, and the notes that tell people so.
+//! Derives a shape's traits from node and material names, and keeps notes of what they changed.
 
 use std::collections::BTreeSet;
 
@@ -8,14 +8,15 @@ use super::colliders::Role;
 use crate::MaterialRules;
 use crate::rules::Traits;
 
-/// A pack's manifest holds the notes, so there is an end to them.
+/// Notes are stored in a pack's manifest, so their number is limited.
 const MAX_NOTES: usize = 10_000;
 
-/// What the names of a node and of its ancestors say that it is. Its shapes add their materials' names.
+/// The traits that a node gets from its own and its ancestors' names. Each of its shapes adds those
+/// of its material's name.
 #[derive(Clone, Default)]
 pub(super) struct Inherited {
     by_words: Traits,
-    /// The rules that fit any of the names, in order.
+    /// The indices of the rules that match any of the names, in order.
     rules: Vec<usize>,
     /// The outermost node that is a door.
     pub door: Option<usize>,
@@ -24,7 +25,7 @@ pub(super) struct Inherited {
 }
 
 impl Inherited {
-    /// What a child is. `plain_name` is its name without an engine's prefix or suffix.
+    /// The traits of a child node. `plain_name` is its name without an engine's prefix or suffix.
     pub(super) fn child(
         &self,
         node: usize,
@@ -36,10 +37,10 @@ impl Inherited {
         Ok(Self { named, ..inner })
     }
 
-    /// What a shape of this node is, given its material.
+    /// The traits of one of this node's shapes, given its material's name.
     pub(super) fn shape(&self, node: usize, material: &str, rules: &MaterialRules) -> Result<Self> {
         let mut said = Traits::of_material(material)?;
-        // A material is shared, so it neither makes a door of a wall nor the other way round.
+        // Materials are shared, so the node's name decides whether it is a door or a wall.
         said.door = self.by_words.door.or(said.door);
         Ok(self.under(&said, &[material], node, rules))
     }
@@ -59,7 +60,6 @@ impl Inherited {
         Traits { door, climbable, ..traits }
     }
 
-    /// What a copy takes beyond its own size.
     pub(super) fn heap_bytes(&self) -> usize {
         size_of_val(&*self.rules) + self.by_words.heap_bytes()
     }
@@ -73,7 +73,7 @@ pub(super) struct Notes {
 }
 
 impl Notes {
-    /// `material` is given if the shape would be something else without its name.
+    /// Pass `material` only if the material's name changed the shape's traits.
     pub(super) fn add(&mut self, node: &str, material: Option<&str>, effect: &str) {
         let line = match (node, material) {
             _ if effect.is_empty() => return,
@@ -89,7 +89,7 @@ impl Notes {
         }
     }
 
-    /// Those of what was left out come first, since they matter most.
+    /// The notes about omitted shapes come first, since they matter most.
     pub(super) fn into_lines(self) -> impl Iterator<Item = String> {
         let more = (self.unlisted > 0).then(|| format!("and {} more shapes", self.unlisted));
         let mut lines = Vec::from_iter(self.lines);
@@ -98,10 +98,10 @@ impl Notes {
     }
 }
 
-/// Why a shape is no part of the level, if it is not.
+/// Why a shape is left out of the level, or `None` if it is kept.
 pub(super) fn why_left_out(role: Role, traits: &Traits) -> Option<&'static str> {
     match role {
-        // A rule can ask for it all the same.
+        // A `solid` rule keeps the shape, whatever its name says.
         _ if traits.solid == Some(true) && traits.ignored == Some(false) => None,
         Role::Replaced => Some("left out for its collider"),
         Role::Removed | Role::NotSolid => Some("left out"),

@@ -16,11 +16,11 @@ use crate::input::{check_memory, guarded, invalid, limit};
 use crate::text;
 
 const MAX_FACE_CORNERS: usize = 4096;
-/// No more of a keyword is looked at.
+/// A longer keyword is truncated to this.
 const MAX_KEYWORD_BYTES: usize = 128;
 
-/// Refuses a file that is past a limit, in a fraction of the time that reading it takes. It may
-/// count too few, as in UTF-16; the reader has the last word.
+/// A quick scan that refuses a file past a limit without parsing it. It may undercount, as in
+/// UTF-16, so the reader checks again.
 pub(super) fn measure(bytes: &[u8]) -> Result<()> {
     let (mut triangles, mut nodes) = (0, 0);
     for line in bytes.split(|&byte| byte == b'\n') {
@@ -53,7 +53,8 @@ pub(super) fn parse(text: &str) -> Result<Scene> {
     Ok(reader.scene)
 }
 
-/// Joins lines that end in a backslash, and gives each statement's keyword in lower case.
+/// Calls `read` with each statement's keyword, in lower case, and the rest of its text. Lines that
+/// end in a backslash are joined.
 fn each_statement(text: &str, mut read: impl FnMut(&str, &str) -> Result<()>) -> Result<()> {
     let mut lines = text::lines(text).filter(|(_, line)| !line.trim_start().starts_with('#'));
     let (mut keyword, mut memory) = (String::new(), MemoryGuard::default());
@@ -80,7 +81,7 @@ fn fields(rest: &str) -> impl Iterator<Item = &str> {
     rest.split('#').next().unwrap_or_default().split_whitespace()
 }
 
-/// A weight or a colour may follow the position.
+/// Reads a vertex's position, ignoring any weight or colour after it.
 fn vertex(rest: &str) -> Result<[f64; 3]> {
     let mut fields = fields(rest);
     let mut next =
@@ -118,7 +119,8 @@ impl ObjReader {
                 (self.name, self.is_group) = (rest.into(), keyword == "g");
             }
             "surf" => return Err(invalid("free-form surfaces can't be read; export polygons")),
-            // Exporters add statements of their own, but a mangled vertex or face is not one.
+            // Unknown statements are ignored, since exporters add their own. A mangled vertex or
+            // face is an error.
             _ if keyword.starts_with(|c: char| !c.is_alphabetic())
                 || keyword
                     .strip_prefix(['v', 'f'])
@@ -188,7 +190,8 @@ impl ObjReader {
     }
 }
 
-/// Cuts a convex face into a fan, and a concave one, such as a wall round a doorway, by ear clipping.
+/// Cuts a convex face into a fan, and a concave one, such as a wall round a doorway, by ear
+/// clipping.
 fn triangulate(corners: &[u32], positions: &[[f64; 3]]) -> Result<Vec<[u32; 3]>> {
     let (mut flat, mut cut) = (Vec::new(), Vec::<u32>::new());
     if corners.len() > 3 {

@@ -9,7 +9,7 @@ use wayworld::terrain::MemoryGuard;
 use super::transform::Transform;
 use crate::input::{invalid, limit};
 
-/// Over all instances.
+/// The limit over all instances.
 const MAX_TRIANGLES: usize = 1 << 24;
 const MAX_NODES: usize = 1 << 21;
 /// What the allocator takes for a short name or list.
@@ -27,11 +27,11 @@ pub(crate) struct Scene {
 pub(crate) struct Node {
     /// Empty if it has none.
     pub name: String,
-    /// A position in [`Scene::nodes`].
+    /// An index into [`Scene::nodes`].
     pub parent: Option<usize>,
     /// From the node's space to the scene's.
     pub world: Transform,
-    /// None for an empty node.
+    /// Empty for a node without a mesh.
     pub shapes: Rc<[Shape]>,
 }
 
@@ -45,7 +45,7 @@ pub(crate) struct Shape {
 }
 
 impl Scene {
-    /// Adds a node, and gives its position in the list.
+    /// Adds a node, and returns its index.
     pub(super) fn add(&mut self, node: Node) -> Result<usize> {
         self.triangles += node.shapes.iter().map(|s| s.triangles.len().max(1)).sum::<usize>();
         check_triangles(self.triangles)?;

@@ -2,7 +2,7 @@
 
 use crate::ImportOptions;
 
-/// A level in metres is seldom both this wide and made mostly of triangles this coarse.
+/// A level in metres is seldom `WIDE` across with many triangles whose edges all reach `COARSE`.
 const WIDE: f64 = 400.0;
 const COARSE: f64 = 10.0;
 
@@ -11,11 +11,12 @@ struct Tally {
     bounds: Option<[[f64; 3]; 2]>,
     triangles: usize,
     coarse: usize,
-    /// The area as seen along each axis.
+    /// Twice the triangles' total area, projected along each axis.
     facing: [f64; 3],
 }
 
-/// Warnings about triangles in world units. An option that has been set is taken to be right.
+/// Warnings about scale and up axis, from triangles in world units. An option that the user has set
+/// is trusted.
 pub(super) fn of(
     triangles: impl Iterator<Item = [[f64; 3]; 3]>,
     options: &ImportOptions,

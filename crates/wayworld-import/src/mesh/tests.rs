@@ -96,8 +96,8 @@ fn instances_sparse_values_and_whole_numbers_are_read() {
     assert_eq!(bytes.unwrap().nodes[1].bounds(), Some([[7.0, 0.0, 0.0], [10.0, 0.0, 0.0]]));
 }
 
-/// The fixtures hold the hill below. gltfpack 1.3 packed two, with `-cc` and with `-cz -ce khr -vpf`,
-/// and Google's own encoder the third, through glTF Transform.
+/// The fixtures hold the hill below. gltfpack 1.3 packed two, with `-cc` and with
+/// `-cz -ce khr -vpf`, and Google's own encoder the third, through glTF Transform.
 #[test]
 fn compressed_files_unpack_to_their_triangles() {
     let corner = |x: i32, z: i32| [4 * x, x * z % 5, 4 * z];

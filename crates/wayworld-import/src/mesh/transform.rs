@@ -30,7 +30,7 @@ impl Transform {
         [0, 1, 2].map(|i| turned[i] + self.0[3][i])
     }
 
-    /// `inner` first, and then this.
+    /// The transform that applies `inner` first, and then this one.
     pub(crate) fn after(&self, inner: &Self) -> Self {
         let [x, y, z, origin] = inner.0;
         Self([self.turn(x), self.turn(y), self.turn(z), self.apply(origin)])

@@ -37,8 +37,8 @@ const MAX_PATTERNS: usize = 2_000;
 /// | `open`, `closed`, `key NAME` | How a door starts |
 /// | `ignore` | Leaves it out of the level |
 ///
-/// A cost is from 0.125 to 250. In a mesh or a Tiled map, what is passable is left out. A door with a
-/// key is locked unless it is `open`. Kinds of terrain are named after their traits, as `water`,
+/// A cost is from 0.125 to 250. In a mesh or a Tiled map, what is passable is left out. A door with
+/// a key is locked unless it is `open`. Kinds of terrain are named after their traits, as `water`,
 /// `cost3` and `road cost0.5` are. A level has at most 256 of those, and 65,536 materials.
 ///
 /// ```
@@ -51,9 +51,9 @@ const MAX_PATTERNS: usize = 2_000;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct MaterialRules {
     rules: Vec<Rule>,
-    /// The positions of the rules without a `*`, by name.
+    /// The indices of the rules without a `*`, by name.
     exact: BTreeMap<String, Vec<usize>>,
-    /// The positions of the others.
+    /// The indices of the rules with a `*`.
     patterns: Vec<usize>,
 }
 
@@ -107,7 +107,7 @@ impl MaterialRules {
         &self.rules
     }
 
-    /// The positions of the rules that fit a name in lower case, in order, whatever their state.
+    /// The indices of the rules that match a lower-case name, in order, ignoring block states.
     pub(crate) fn fitting(&self, name: &str) -> Vec<usize> {
         let patterns = self.patterns.iter().filter(|&&at| fits(&self.rules[at].name, name));
         let mut found: Vec<_> =
@@ -116,12 +116,12 @@ impl MaterialRules {
         found
     }
 
-    /// What the rules say of a name in a state.
+    /// The combined traits of the rules that match a name and a block state.
     pub(crate) fn traits(&self, name: &str, state: Option<&(String, String)>) -> Traits {
         self.traits_at(&self.fitting(&name.to_lowercase()), state)
     }
 
-    /// What the rules at some positions, which are in order, say together.
+    /// The combined traits of the rules at `positions`, which are sorted indices.
     pub(crate) fn traits_at(
         &self,
         positions: &[usize],
@@ -172,7 +172,7 @@ impl MaterialRules {
     }
 }
 
-/// Whether a name fits a pattern that has a `*`.
+/// Whether a name matches a pattern that has a `*`.
 fn fits(pattern: &str, name: &str) -> bool {
     let mut parts = pattern.split('*');
     let (first, last) = (parts.next().unwrap_or_default(), parts.next_back().unwrap_or_default());

@@ -1,4 +1,4 @@
-//! What a rule can say of a name.
+//! The traits that rules and names can set.
 
 use wayworld::Result;
 use wayworld::space::Layers;
@@ -10,7 +10,7 @@ const KNOWN: &str = "solid, passable, opaque, clear, walkable, blocked, climbabl
                      ground, water, road, cost N, #rrggbb, door, fixed, open, closed, key NAME or \
                      ignore";
 
-/// Each is `None` where nothing has been said.
+/// A field is `None` if nothing has set it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Traits {
     pub solid: Option<bool>,
@@ -86,7 +86,7 @@ impl Traits {
         }
     }
 
-    /// How it differs from plain ground, in the words of a rule.
+    /// How these traits differ from plain ground, in the syntax of a rule.
     pub(crate) fn in_words(&self) -> Vec<String> {
         let (kind, is_door) = (self.kind_name(), self.door == Some(true));
         let words = [
@@ -101,7 +101,6 @@ impl Traits {
         words.into_iter().flatten().collect()
     }
 
-    /// What a copy takes beyond its own size.
     pub(crate) fn heap_bytes(&self) -> usize {
         self.key.as_ref().map_or(0, String::len)
     }
@@ -140,7 +139,7 @@ impl Traits {
         }
     }
 
-    /// A door that starts as these traits say.
+    /// A door with the key and the initial state of these traits.
     pub(crate) fn door(&self, name: &str) -> DeclaredDoor {
         // An empty key takes away one that was inherited.
         let key = self.key.as_ref().filter(|key| !key.is_empty());

@@ -1,4 +1,4 @@
-//! What a name says by its words alone, such as `Floor_Mud_cost3` or `FrontDoor`.
+//! Traits from the words in a name, such as `Floor_Mud_cost3` or `FrontDoor`.
 
 use wayworld::Result;
 use wayworld::space::Layers;
@@ -6,12 +6,12 @@ use wayworld::space::Layers;
 use super::Traits;
 use crate::input::check_memory;
 
-/// With one of these, a name is of something round a door.
+/// A name with one of these words is part of a door's surroundings, and not a door.
 const NOT_DOORS: [&str; 12] = [
     "frame", "wall", "way", "step", "arch", "floor", "opening", "lintel", "jamb", "trap",
     "ceiling", "roof",
 ];
-/// With one of these, a material is shared by doors and other things.
+/// A material with one of these words is shared by doors and other things.
 const SHARED: [&str; 6] = ["atlas", "trim", "sheet", "palette", "window", "and"];
 /// Prefixes and suffixes that say nothing of what a thing is.
 const FILLERS: [&str; 9] = ["m", "mi", "sm", "mat", "material", "mesh", "plane", "surface", "area"];
@@ -44,7 +44,8 @@ pub(crate) fn words(name: &str) -> Result<Vec<String>> {
 }
 
 impl Traits {
-    /// `door` is false for a wall or the like, which no other name's words make a door of.
+    /// The traits that a node's name implies. A wall or the like gets `door: Some(false)`, so that
+    /// the name of its parent or its material can't make it a door.
     pub(crate) fn of_node(name: &str) -> Result<Self> {
         let words = words(name)?;
         let has = |any: &[&str]| has_word(&words, any);

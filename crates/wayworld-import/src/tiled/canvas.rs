@@ -10,7 +10,7 @@ use wayworld::terrain::{MaterialId, MemoryGuard, Palette, PatchKey};
 use crate::input::limit;
 use crate::rules::Traits;
 
-/// Patches of 16×16 tiles that hold anything: 256 MiB.
+/// The most non-empty patches of 16×16 tiles, which take 256 MiB.
 const MAX_PATCHES: usize = 1 << 19;
 /// A patch's tiles, and its share of the hash table.
 const PATCH_BYTES: usize = 512 + 64;
@@ -93,7 +93,7 @@ impl Canvas {
 pub(super) struct Survey(HashSet<PatchKey>);
 
 impl Survey {
-    /// Adds the columns from one to another of its row.
+    /// Adds the patches under the columns from `first` to `last`, which are in one row.
     pub(super) fn add_row(&mut self, first: Column, last: Column) -> Result<()> {
         for x in (first.x..last.x).step_by(16).chain([last.x]) {
             self.0.insert(PatchKey::containing(x, first.z));

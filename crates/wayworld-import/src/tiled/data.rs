@@ -48,7 +48,7 @@ impl Rectangle {
         u64::from(self.size[0]) * u64::from(self.size[1])
     }
 
-    /// The greatest tile.
+    /// The tile with the greatest coordinates.
     pub(super) fn max(self) -> [i32; 2] {
         [0, 1].map(|axis| self.min[axis] + self.size[axis] as i32 - 1)
     }
@@ -67,7 +67,7 @@ impl Rectangle {
         self.tiles_apart(1)
     }
 
-    /// Those whose distances from the least tile are multiples of `step`.
+    /// Every `step`th tile along both axes, starting from `min`.
     pub(super) fn tiles_apart(self, step: usize) -> impl Iterator<Item = [i32; 2]> {
         let (min, max) = (self.min, self.max());
         let along = move |axis: usize| (min[axis]..=max[axis]).step_by(step);

@@ -11,7 +11,7 @@ use wayworld::Result;
 
 use crate::input::{check_memory, invalid};
 
-/// An attribute of the root of XML that was JSON, whose lines mean nothing to its author.
+/// A root attribute that marks XML converted from JSON, so that errors give no line numbers.
 pub(super) const FROM_JSON: &str = "from-json";
 
 pub(crate) fn parse(text: &str) -> Result<Value> {
@@ -29,7 +29,7 @@ pub(crate) fn parse(text: &str) -> Result<Value> {
         .map_err(|error| invalid(format!("not sound JSON: {error}")))
 }
 
-/// The items of a list; none of anything else.
+/// The items of a JSON array. Any other value has none.
 pub(crate) fn items(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)
 }
@@ -43,7 +43,7 @@ pub(super) fn scalar(value: &Value) -> Option<Cow<'_, str>> {
     }
 }
 
-/// `tag` is what the file should hold, if it doesn't say.
+/// Converts a document. `tag` is the root element's name if the JSON has no `type` that gives one.
 pub(super) fn to_xml(root: &Value, tag: &str) -> String {
     let stated = root["type"].as_str().filter(|it| ["map", "tileset", "template"].contains(it));
     let (tag, mut xml) = (stated.unwrap_or(tag), String::new());

@@ -21,22 +21,23 @@ use crate::rules::Traits;
 const MAX_GROUP_DEPTH: u32 = 64;
 const MAX_GROUP_SHIFT: u32 = 1 << 16;
 const MAX_DOORS: usize = 1 << 16;
-/// Under all doors together.
+/// The limit over all doors together.
 const MAX_DOOR_TILES: usize = 1 << 20;
-/// How far a tile's collision shapes count from its own cell.
+/// Collision shapes are clipped at this many cells from their tile.
 const TILE_REACH: i32 = 64;
-/// The cells within that reach.
+/// The number of cells within `TILE_REACH`.
 const MAX_STAMP_WALLS: usize = (2 * TILE_REACH as usize + 1).pow(2);
 /// A layer may use millions of tile ids, so its cache of stamps is emptied at this size.
 const MAX_STAMP_CACHE_BYTES: usize = 32 << 20;
 
-/// A layer of tiles or of objects, with what its groups hand down.
+/// A layer of tiles or of objects, with what it inherits from its groups.
 pub(super) struct Layer<'a> {
     pub element: Element<'a>,
     pub meaning: Meaning,
     /// How far its objects are moved, in pixels.
     pub offset: Point,
-    /// How far its groups move its tiles. A tile layer's own offset only lifts its pictures.
+    /// How far its groups move its tiles, in cells. A tile layer's own offset moves only its
+    /// images.
     pub shift: Cell,
 }
 
@@ -61,7 +62,7 @@ impl<'a> Layer<'a> {
             let meaning = self.meaning.clone().then(&project.meaning(element)?);
             let (mut own_offset, mut shift) = (element.pair(["offsetx", "offsety"])?, self.shift);
             if element.tag() == "group" && own_offset != [0.0; 2] && element.holds("layer") {
-                // Tiles move by whole cells, and the objects among them must keep their places.
+                // Tiles move by whole cells, so round the offset to keep objects aligned with them.
                 let cells = plane.cell_at(plane.axial_offset(own_offset));
                 if cells.iter().any(|v| v.unsigned_abs() > MAX_GROUP_SHIFT) {
                     return Err(element.blame(limit(format!(
@@ -89,13 +90,13 @@ impl<'a> Layer<'a> {
         Ok(())
     }
 
-    /// Where one of its tiles ends up.
+    /// Where a tile of this layer ends up after `shift`.
     fn moved_tile(&self, tile: [i32; 2], plane: &Plane) -> [i32; 2] {
         let cell = plane.cell_of(tile);
         plane.layout.tile(plane.column([0, 1].map(|axis| cell[axis] + self.shift[axis])))
     }
 
-    /// A rectangle that holds where one of its own ends up.
+    /// The bounds of `area` after `shift`.
     pub(super) fn moved(&self, area: Rectangle, plane: &Plane) -> Rectangle {
         // Odd and even lines of a staggered map may move differently.
         let corners = [(area.min, 1), (area.max(), -1)].into_iter().flat_map(|([x, y], inward)| {
@@ -116,7 +117,7 @@ pub(super) struct PlacedDoor {
 /// What one tile id does wherever a layer has it.
 struct Stamp {
     brush: Brush,
-    /// The cells that its collision shapes block, from its own.
+    /// The cells that its collision shapes block, relative to the tile's cell.
     walls: Vec<Cell>,
     door: Option<Traits>,
 }
@@ -142,7 +143,7 @@ pub(super) struct Painter<'a> {
 }
 
 impl<'a> Painter<'a> {
-    /// `tiles` is how many the layers have.
+    /// `tiles` is the total in all tile layers, which counts against `MAX_WORK`.
     pub(super) fn new(
         plane: &'a Plane,
         project: &'a Project<'a>,
@@ -200,7 +201,7 @@ impl<'a> Painter<'a> {
 
     fn stamp(&mut self, id: u32, layer: &Layer<'_>, tilesets: &Tilesets) -> Result<Option<Stamp>> {
         let Some(tile) = tilesets.tile(id, self.project.rules)? else { return Ok(None) };
-        // A layer of walls may be drawn with any tile, and one of bridges too.
+        // The layer's meaning wins, so a layer of walls or bridges may be drawn with any tile.
         let meaning = tile.meaning.clone().then(&layer.meaning);
         if meaning.is_ignored() {
             return Ok(None);
@@ -287,7 +288,7 @@ impl<'a> Painter<'a> {
         Ok(())
     }
 
-    /// The shapes that an object paints, and their brush. A door has none.
+    /// The shapes that an object paints, and their brush, which is `None` for a door.
     fn stroke<'o>(&mut self, object: &'o Object) -> Result<(&'o [Outline], Option<Brush>)> {
         let Object { meaning, outline, collision_shapes, .. } = object;
         let own = std::slice::from_ref(outline);
@@ -341,7 +342,7 @@ impl<'a> Painter<'a> {
         Ok(())
     }
 
-    /// Finds cells on the map, and a few beside it.
+    /// A rasteriser for shapes, clipped to the map plus a margin of two cells.
     fn cover(&mut self) -> Cover<'_> {
         let [min, max] = [self.bounds.min, self.bounds.max()];
         let corners = [min, max, [min[0], max[1]], [max[0], min[1]]].map(|t| self.plane.cell_of(t));

@@ -7,7 +7,8 @@ use wayworld::terrain::{DeclaredLink, MaterialId, TerrainInfo};
 use super::layers::Painter;
 use super::object::Object;
 
-/// One that leads nowhere on this map, as to another, is only a warning.
+/// Adds the objects' links to `info`. A link that leads nowhere on this map, such as one to another
+/// map, gives only a warning.
 pub(super) fn declare(objects: &[Object], map: &Painter<'_>, mut info: TerrainInfo) -> TerrainInfo {
     let names = objects.iter().enumerate().rev().map(|(at, object)| (&object.name, at));
     let ids = objects.iter().enumerate().map(|(at, object)| (&object.id, at));

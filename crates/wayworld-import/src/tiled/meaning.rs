@@ -1,8 +1,8 @@
 //! What a tile, an object or a layer is, by its class, its name and its properties.
 //!
-//! Meanings are laid one over another, as Tiled does with a class's defaults, a tile, a template and
-//! an instance. A false property undoes only a true one of the same name: `solid = false` is set on
-//! whole tilesets, and neither opens a tile that `collides` nor makes a flower a bridge.
+//! Meanings are laid one over another, as Tiled does with a class's defaults, a tile, a template
+//! and an instance. A false property undoes only a true one of the same name: `solid = false` is
+//! set on whole tilesets, and neither opens a tile that `collides` nor makes a flower a bridge.
 
 use wayworld::Result;
 use wayworld::space::Layers;
@@ -24,7 +24,7 @@ const WALLS: [&str; 9] = [
     "impassable",
 ];
 const LINKS: [&str; 5] = ["link", "teleport", "ladder", "jump", "lift"];
-/// Classes and layers of things whose `cost` is a price.
+/// Words that mark a class or a layer as items, whose `cost` is a price and not a movement cost.
 const ITEMS: [&str; 16] = [
     "item",
     "pickup",
@@ -43,7 +43,7 @@ const ITEMS: [&str; 16] = [
     "entity",
     "entities",
 ];
-/// A set of flags has a bit for each of [`WALLS`], and then these.
+/// The flags have one bit for each of [`WALLS`], followed by these.
 const WATER: u16 = 1 << WALLS.len();
 const ROAD: u16 = WATER << 1;
 /// A wall that no false property undoes: by a name, a rule or `walkable = false`.
@@ -54,7 +54,7 @@ const ANY_WALL: u16 = (WATER - 1) | NAMED_WALL;
 pub(super) struct Cost {
     /// As it is written, since a link may cost what no terrain can.
     pub value: f64,
-    /// Whether it can't be a price, as that of a rule or of `move_cost` can't.
+    /// Whether this is surely a movement cost and not a price, as from a rule or `move_cost`.
     pub is_of_steps: bool,
 }
 
@@ -91,7 +91,7 @@ impl Meaning {
         Ok(meaning)
     }
 
-    /// Takes in a property, whose name is in lower case with no `_`, `-` or space. Returns whether
+    /// Applies a property, whose name is in lower case with no `_`, `-` or space. Returns whether
     /// its value was understood, since Tiled lets any property hold anything.
     pub(super) fn read_property(&mut self, name: &str, value: &str) -> bool {
         let lower = value.to_lowercase();
@@ -144,7 +144,7 @@ impl Meaning {
         true
     }
 
-    /// What the words of an element's names say, overridden by its own `properties`.
+    /// Overrides the meaning of an element's name and class with its own `properties`.
     pub(super) fn with_properties(mut self, properties: &Self) -> Self {
         if properties.false_flags & ANY_WALL != 0 && self.true_flags & ANY_WALL == NAMED_WALL {
             (self.traits.walkable, self.true_flags) = (None, self.true_flags & !NAMED_WALL);
@@ -152,7 +152,7 @@ impl Meaning {
         self.then(properties)
     }
 
-    /// This, overridden by the rules that fit a name.
+    /// Overrides this meaning with the rules that match `name`.
     pub(super) fn ruled(self, name: &str, rules: &MaterialRules) -> Self {
         if name.is_empty() {
             return self;
@@ -166,7 +166,7 @@ impl Meaning {
         })
     }
 
-    /// This, overridden by whatever `later` says.
+    /// Overrides this meaning with whatever `later` sets.
     pub(super) fn then(mut self, later: &Self) -> Self {
         let undone = self.true_flags & later.false_flags;
         let bridged = if later.traits.walkable == Some(true) { ANY_WALL } else { 0 };
@@ -194,7 +194,6 @@ impl Meaning {
         Self { cost: self.cost.filter(|cost| cost.is_of_steps), ..self }
     }
 
-    /// What a copy takes beyond its own size.
     pub(super) fn heap_bytes(&self) -> usize {
         self.traits.heap_bytes() + self.target.as_ref().map_or(0, String::len)
     }
@@ -211,7 +210,7 @@ impl Meaning {
         self.traits.ignored == Some(true) || self.traits.solid == Some(false)
     }
 
-    /// The traits of a floor. A cost that is out of range is brought into it, and `warn` is told.
+    /// The traits of a floor. A cost that is out of range is corrected, and reported to `warn`.
     pub(super) fn floor(&self, warn: impl FnOnce(String)) -> Traits {
         let written =
             self.cost.filter(|cost| !self.is_wall() && (cost.is_of_steps || !self.is_item));

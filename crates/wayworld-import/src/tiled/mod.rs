@@ -1,8 +1,8 @@
 //! The maps of the Tiled editor (`.tmx` and `.tmj`).
 //!
-//! Maps may be infinite, and layers in CSV, XML or base64 with zlib, gzip or Zstandard. Tilesets and
-//! templates may be external. Each file may be XML or JSON. Classes, capsules and oblique maps are tested
-//! only on files written from Tiled's documents.
+//! Maps may be infinite, and layers in CSV, XML or base64 with zlib, gzip or Zstandard. Tilesets
+//! and templates may be external. Each file may be XML or JSON. Classes, capsules and oblique maps
+//! are tested only on files written from Tiled's documents.
 //!
 //! | Orientation | Lattice | Columns |
 //! |---|---|---|
@@ -12,8 +12,8 @@
 //!
 //! # Meaning
 //!
-//! A tile of any layer, hidden or not, is a floor. A cell with no tile is a hole, unless the map has
-//! only walls; the rule `empty = walkable` or `empty = ignore` decides that.
+//! A tile of any layer, hidden or not, is a floor. A cell with no tile is a hole, unless the map
+//! has only walls; the rule `empty = walkable` or `empty = ignore` decides that.
 //!
 //! | To get | Use |
 //! |---|---|
@@ -24,9 +24,9 @@
 //! | A door | An object or tile of class `door`, or on a layer `doors`. Properties: `state` (`open`, `closed` or `locked`) and `key`. Over a wall it makes a gap |
 //! | A link | An object of class `link`, `teleport`, `ladder`, `jump` or `lift`: a polyline from its first point to its last, or any shape with a `target` object. Properties: `cost` and `one_way` |
 //!
-//! Rules are matched against the names of layers, groups, tilesets and objects, against classes, and
-//! against `TILESET:ID`. Names of properties may be in any letter case. What is said of a layer wins
-//! over its tiles, and what is said of an object wins over its layer.
+//! Rules are matched against the names of layers, groups, tilesets and objects, against classes,
+//! and against `TILESET:ID`. Names of properties may be in any letter case. What is said of a layer
+//! wins over its tiles, and what is said of an object wins over its layer.
 //!
 //! - An object's own properties override those of its template, its tile and its class, in that order.
 //!   The defaults of a class come from the nearest `.tiled-project` whose folders hold the map.
@@ -40,11 +40,11 @@
 //!
 //! # Shapes
 //!
-//! A shape blocks the tiles whose middles it covers. Where it is too thin for that, it blocks the nearest
-//! tile, so no step between two tiles that share an edge crosses it. Collision shapes follow their tile's
-//! flips, turns, offset and size, and their tileset's isometric grid. A group's offset moves all that is
-//! in it, by whole tiles if it holds a tile layer. The offset of an object layer counts; that of a tile
-//! layer doesn't.
+//! A shape blocks the tiles whose middles it covers. Where it is too thin for that, it blocks the
+//! nearest tile, so no step between two tiles that share an edge crosses it. Collision shapes
+//! follow their tile's flips, turns, offset and size, and their tileset's isometric grid. A group's
+//! offset moves all that is in it, by whole tiles if it holds a tile layer. The offset of an object
+//! layer counts; that of a tile layer doesn't.
 //!
 //! # Limits
 //!
@@ -124,7 +124,7 @@ pub fn parse(text: &str, path: impl AsRef<Path>, options: &ImportOptions) -> Res
     Ok(TiledMap { info: map.info.with_id(options.id_for(path)), ..map })
 }
 
-/// Reads a JSON map that was made of another editor's file at `path`.
+/// Reads a JSON map that was converted from another editor's file at `path`.
 #[cfg(feature = "ldtk")]
 pub(crate) fn read_converted(
     root: &serde_json::Value,
@@ -138,7 +138,7 @@ pub(crate) fn read_converted(
     Ok(TiledMap { info: map.info.with_id(options.id_for(path)), ..map })
 }
 
-/// Whether a class of this name would say anything, by its words or by a rule.
+/// Whether a class of this name has any effect, by its words or by a rule.
 #[cfg(feature = "ldtk")]
 pub(crate) fn has_meaning(class: &str, rules: &crate::MaterialRules) -> Result<bool> {
     Ok(Meaning::of_words(class)?.ruled(class, rules) != Meaning::default())

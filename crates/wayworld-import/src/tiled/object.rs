@@ -13,22 +13,22 @@ use super::tileset::{Tile, Tilesets};
 use super::xml::{self, Element};
 use crate::input::limit;
 
-/// Over all objects, each of which has its own copy of its template's or tile's shapes.
+/// The limit over all objects. Each has its own copy of its template's or tile's shapes.
 const MAX_CORNERS: usize = 1 << 23;
 
-/// Shapes are in axial coordinates.
+/// A placed object. Its shapes are in axial coordinates.
 pub(super) struct Object {
     pub id: String,
-    /// `object ID`, if it has none.
+    /// `object ID` if the map gives it no name.
     pub name: String,
     pub meaning: Meaning,
     pub outline: Outline,
-    /// Those of its tile.
+    /// The collision shapes of its tile, if it is a tile object.
     pub collision_shapes: Vec<Outline>,
 }
 
 impl Object {
-    /// About what it takes beyond its own size, with its share of the tables that resolve links.
+    /// Its approximate heap size, including its share of the tables that resolve links.
     pub(super) fn heap_bytes(&self) -> usize {
         let shapes = self.collision_shapes.iter().chain([&self.outline]);
         let shapes: usize = shapes.map(|shape| 64 + size_of_val(&*shape.points)).sum();
@@ -36,7 +36,7 @@ impl Object {
     }
 }
 
-/// What a template says of an object, and then the object itself.
+/// An object's attributes before placement: its template's, overridden by its own.
 #[derive(Clone, Default)]
 struct Draft {
     name: Option<String>,
@@ -63,7 +63,7 @@ impl<'a> ObjectReader<'a> {
         Self { path, project, templates: BTreeMap::new(), corners: 0 }
     }
 
-    /// Reads an object of a layer with this meaning and this offset in pixels. A text gives `None`.
+    /// Reads an object, given its layer's meaning and offset in pixels. A text object gives `None`.
     pub(super) fn read(
         &mut self,
         element: Element<'_>,
@@ -129,12 +129,13 @@ impl<'a> ObjectReader<'a> {
 }
 
 impl Draft {
-    /// An object's name is its own, so it is not searched for words as a class or a layer's is.
+    /// The object's meaning. Its name is matched only against rules, while a class or a layer's
+    /// name is also searched for words.
     fn meaning(&self, of_layer: &Meaning, project: &Project<'_>) -> Result<Meaning> {
         let of_tile = self.tile.as_ref().map(|tile| tile.meaning.clone()).unwrap_or_default();
         let own = Meaning::of_words(&self.class)?.with_properties(&self.properties);
         let mut meaning = project.defaults(&self.class).then(&of_tile).then(&own);
-        // A picture or a point is a thing that lies on the ground, and not a kind of ground.
+        // A tile object or a point is a thing that lies on the ground, so its `cost` is a price.
         let is_point =
             self.size == [0.0; 2] && self.shape.as_ref().is_none_or(|it| it.points.len() == 1);
         if (self.tile.is_some() || is_point) && meaning.link.or(of_layer.link).is_none() {

@@ -27,7 +27,7 @@ pub(super) struct RowRun {
 
 #[derive(Clone, Debug)]
 pub(super) struct Outline {
-    /// One at least.
+    /// Never empty.
     pub points: Vec<Point>,
     pub is_closed: bool,
 }
@@ -54,7 +54,8 @@ impl Outline {
         Self { points: quarters.collect(), is_closed: true }
     }
 
-    /// The shape that an object names, from its own origin; `None` for a rectangle.
+    /// The shape in an object's child element, relative to the object's origin; `None` for a
+    /// rectangle.
     pub(super) fn named(object: Element<'_>, size: Point) -> Result<Option<Self>> {
         let tags = ["polygon", "polyline", "ellipse", "capsule", "point"];
         let Some(shape) = object.children().find(|child| tags.contains(&child.tag())) else {
@@ -109,7 +110,7 @@ pub(super) fn sum(a: Point, b: Point) -> Point {
     [a[0] + b[0], a[1] + b[1]]
 }
 
-/// Finds the cells of shapes in axial coordinates, as far as they are within `bounds`.
+/// Rasterises shapes in axial coordinates into cells, clipped to `bounds`.
 pub(super) struct Cover<'a> {
     pub plane: &'a Plane,
     pub bounds: [Cell; 2],
@@ -117,8 +118,8 @@ pub(super) struct Cover<'a> {
 }
 
 impl Cover<'_> {
-    /// The cells whose middles are inside. A `barrier` also gets one wherever a step would cross
-    /// it without ending inside, so that it holds however thin it is. A tiny shape gets one cell.
+    /// The cells whose middles are inside. A `barrier` also gets a cell wherever a step would cross
+    /// it without ending inside, so that it blocks however thin it is. A tiny shape gets one cell.
     pub(super) fn cells(
         &mut self,
         outline: &Outline,
@@ -139,8 +140,8 @@ impl Cover<'_> {
             .chain(others))
     }
 
-    /// The cells whose middles are inside, in order of row and then along it.
-    /// It takes time for the rows, but not for their cells.
+    /// The cells whose middles are inside, as runs sorted by row and then along it. The time
+    /// depends on the number of rows, and not of cells.
     pub(super) fn inside(&mut self, outline: &Outline) -> Result<Vec<RowRun>> {
         let [min, max] = self.bounds;
         let lines = |[a, b]: [Point; 2]| {
@@ -199,7 +200,8 @@ impl Cover<'_> {
         Ok(cells)
     }
 
-    /// The whole numbers from the lesser value up to but not including the greater.
+    /// The whole numbers from the lesser value up to but not including the greater, clipped to
+    /// `within`. They are charged to `work_left`.
     fn between(
         &mut self,
         a: f64,
@@ -218,7 +220,7 @@ pub(super) fn too_much_work() -> wayworld::Error {
     limit(format!("the map's layers and shapes cover more than {MAX_WORK} tiles in all"))
 }
 
-/// The point of an edge where a measure, which is `ends` at its ends, equals `line`.
+/// The point on an edge where a linear function equals `line`. `ends` are its values at the ends.
 fn at_line([a, b]: [Point; 2], ends: Point, line: i32) -> Point {
     let along = (f64::from(line) - ends[0]) / (ends[1] - ends[0]);
     [0, 1].map(|axis| a[axis] + (b[axis] - a[axis]) * along)

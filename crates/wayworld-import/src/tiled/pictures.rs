@@ -28,7 +28,7 @@ const ID_BITS: u32 = (1 << 28) - 1;
 
 type Pixel = [u8; 4];
 
-/// The looks of a map's tiles.
+/// The pictures of a map's tiles.
 #[derive(Debug, Default)]
 pub struct TilePictures {
     /// RGBA, row by row. Each shows the smallest square that holds a cell of the lattice.
@@ -37,8 +37,8 @@ pub struct TilePictures {
     pub columns: HashMap<Column, u16>,
 }
 
-/// Reads the looks of the map at `path`. A tile whose image is missing, or is no PNG, gets a
-/// colour of its own.
+/// Reads the tile pictures of the map at `path`. A tile whose image is missing, or is no PNG, gets
+/// a colour of its own.
 ///
 /// # Errors
 /// The map is damaged, or has over 2²² tiles or 2¹⁴ different stacks of them.
@@ -65,7 +65,7 @@ struct Collage {
     /// By first global id.
     tilesets: BTreeMap<u32, Tileset>,
     image_bytes_left: usize,
-    /// The picture that a global tile id makes when it is laid over another picture, or over none.
+    /// A cache of composited pictures, by the picture below, if any, and the global tile id on top.
     stacks: HashMap<(Option<u16>, u32), u16>,
     done: TilePictures,
 }
@@ -187,7 +187,7 @@ impl Collage {
 }
 
 impl Tileset {
-    /// A tile's image, with the corner and the size of its part of that.
+    /// The image that holds a tile, and the tile's corner and size within it.
     fn find(&self, id: u32) -> Option<(&Image, Point, Point)> {
         if let Some(image) = self.singles.get(&id) {
             return Some((image, [0.0; 2], image.size));

@@ -71,7 +71,8 @@ impl Plane {
         self.layout.lattice() == Some(Lattice::Hex)
     }
 
-    /// An isometric map measures objects along its own axes, and an oblique one without its skew.
+    /// Converts an object's coordinates to screen pixels. An isometric map stores them along its
+    /// own axes, and an oblique one without its skew.
     pub(super) fn on_screen(&self, point: Point) -> Point {
         if self.is_isometric {
             from_isometric(point, self.tile)

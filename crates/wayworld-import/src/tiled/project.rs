@@ -1,4 +1,4 @@
-//! What holds for a whole map: the rules, and the defaults of the classes in Tiled's project file.
+//! Map-wide settings: the rules, and the defaults of the classes in Tiled's project file.
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -52,7 +52,7 @@ impl<'a> Project<'a> {
         Ok(project)
     }
 
-    /// What a layer, a tileset or a tile is.
+    /// The meaning of a layer, a tileset or a tile, from its class, name, properties and the rules.
     pub(super) fn meaning(&self, element: Element<'_>) -> Result<Meaning> {
         let (name, class) = (element.name(), element.class());
         let is_layer = matches!(element.tag(), "layer" | "objectgroup" | "group");

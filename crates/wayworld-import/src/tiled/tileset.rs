@@ -18,7 +18,7 @@ use crate::input::invalid;
 /// The top bits of a global tile id. On hex the last two turn a tile by 60° and by 120°.
 const FLIPS: [u32; 4] = [1 << 31, 1 << 30, 1 << 29, 1 << 28];
 const ID_BITS: u32 = (1 << 28) - 1;
-/// The most that a collision shape takes that lists no points: a capsule.
+/// The most memory for a collision shape that lists no points. A capsule takes the most.
 const MAX_SHAPE_BYTES: usize = 1280;
 /// Where an object's origin is on its image, in widths and heights from the top left corner.
 const ALIGNMENTS: [(&str, Point); 9] = [
@@ -66,7 +66,7 @@ pub(super) struct Tile {
 }
 
 impl Tilesets {
-    /// Those of a map or a template, which is the file at `path`.
+    /// Reads the tilesets of `owner`, a map or a template in the file at `path`.
     pub(super) fn read(owner: Element<'_>, path: &Path, project: &Project<'_>) -> Result<Self> {
         let (mut sets, mut files) = (BTreeMap::new(), BTreeMap::new());
         let memory = &mut MemoryGuard::default();
@@ -87,7 +87,7 @@ impl Tilesets {
         Ok(Self(sets))
     }
 
-    /// `None` for no tile.
+    /// The tile with a global id, or `None` for id 0.
     pub(super) fn tile(&self, gid: u32, rules: &MaterialRules) -> Result<Option<Tile>> {
         let id = gid & ID_BITS;
         if id == 0 {
@@ -155,7 +155,7 @@ impl Tileset {
     }
 }
 
-/// A point marks a place on a tile, and stops nobody.
+/// A tile's collision shape, or `None` for a point, which only marks a place.
 fn collision_shape(
     object: Element<'_>,
     on_image: impl Fn(Point) -> Point,

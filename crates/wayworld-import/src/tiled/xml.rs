@@ -14,7 +14,7 @@ use super::json::{self, FROM_JSON};
 use crate::input::{beside, check_memory, guarded, invalid, limit, parse_file};
 use crate::text;
 
-/// Tags in a file, counted by `<`, and likewise attributes, counted by `=`.
+/// The most tags in a file, counted by `<`, and likewise attributes, counted by `=`.
 const MAX_MARKS: usize = 1 << 23;
 /// What the parser takes for each attribute, each tag, and each text between two tags.
 const PARSER_BYTES_PER_ITEM: usize = 72;
@@ -135,7 +135,7 @@ impl<'a> Element<'a> {
         self.get(name).map(text::number).transpose().map_err(|error| self.blame(error))
     }
 
-    /// Each is 0 if it is left out.
+    /// Two numeric attributes. A missing one is 0.
     pub(super) fn pair(self, [x, y]: [&str; 2]) -> Result<[f64; 2]> {
         Ok([self.number(x)?.unwrap_or(0.0), self.number(y)?.unwrap_or(0.0)])
     }
@@ -148,7 +148,7 @@ impl<'a> Element<'a> {
         })
     }
 
-    /// Puts the element's line in front of an error, or in JSON the nearest thing that has a name.
+    /// Prefixes an error with the element's line, or for JSON with the nearest named ancestor.
     pub(super) fn blame(self, error: Error) -> Error {
         if self.0.document().root_element().has_attribute(FROM_JSON) {
             let place = self.0.ancestors().map(Self).find_map(|it| {

@@ -1,6 +1,6 @@
 //! A `.vox` file, through the `dot_vox` crate.
 //!
-//! That crate passes over a damaged chunk in silence, follows nested chunks to any depth and drops
+//! That crate silently skips a damaged chunk, follows nested chunks to any depth and drops
 //! the ids of nodes. So the headers of the chunks are walked first, and their counts compared.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -16,7 +16,7 @@ const NEWEST_VERSION: u32 = 200;
 const MAX_MODEL_SIDE: u32 = 2048;
 /// The material type that means glass in the older `MATT` chunk.
 const MATT_GLASS: u32 = 2;
-/// The most that `dot_vox` takes for a byte of a dictionary.
+/// The most memory that `dot_vox` takes for each byte of a dictionary.
 const PARSED_BYTES_PER_BYTE: usize = 48;
 
 pub(super) struct Model {
@@ -83,7 +83,7 @@ impl VoxFile {
         }
     }
 
-    /// A palette, and the material of each of a voxel's colours.
+    /// A palette, and the material for each colour index.
     pub(super) fn palette(&self) -> Result<(Palette, Vec<MaterialId>)> {
         let colors = self.colors.get(..255).ok_or_else(|| damaged("chunk `RGBA` is cut short"))?;
         let mut palette = Palette::default();

@@ -1,8 +1,8 @@
 //! MagicaVoxel scenes.
 //!
 //! Groups, translations, rotations and mirrorings apply, and a model turns about the grid corner
-//! `floor(size / 2)`. Where models overlap, the later one in the scene graph wins. Hidden nodes and layers
-//! are left out. Of an animation, only the first frame is read.
+//! `floor(size / 2)`. Where models overlap, the later one in the scene graph wins. Hidden nodes and
+//! layers are left out. Of an animation, only the first frame is read.
 //!
 //! | Limit | At most |
 //! |---|---|
@@ -82,7 +82,7 @@ fn origin(instances: &[Instance]) -> Result<[i64; 3]> {
     Ok(origin)
 }
 
-/// Refuses a scene that has too many, before any is made.
+/// Counts the chunks that the voxels fill, and refuses too many before any is allocated.
 fn count_chunks(voxels: impl Iterator<Item = [i32; 3]>) -> Result<usize> {
     let (mut chunks, mut last) = (HashSet::new(), None);
     voxels.map(VoxelChunkKey::containing).try_for_each(|key| {

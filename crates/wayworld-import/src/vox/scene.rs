@@ -10,7 +10,7 @@ use crate::input::{check_memory, damaged, limit};
 
 const ROOT: u32 = 0;
 const MAX_DEPTH: usize = 256;
-/// Nodes met on the walk. A node with several parents counts once for each way to it.
+/// The most nodes to visit. A node with several parents counts once for each path to it.
 const MAX_VISITS: usize = 1 << 20;
 
 /// A model in its place, with Y up.
@@ -26,7 +26,7 @@ impl<'a> Instance<'a> {
         Self { model, transform: placement.after(&to_pivot) }
     }
 
-    /// Each filled voxel's position, and its colour's position in the palette.
+    /// Each filled voxel's position, and its colour index.
     pub(super) fn voxels(&self) -> impl Iterator<Item = ([i64; 3], u8)> {
         self.model.voxels.iter().map(|&Voxel { x, y, z, i }| (self.transform.voxel([x, y, z]), i))
     }

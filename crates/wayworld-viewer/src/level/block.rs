@@ -45,12 +45,13 @@ impl BlockKey {
 pub(crate) struct Block {
     prisms: Prisms,
     ground: Geometry,
-    /// For the minimap: each column's colour, and a height from 1 to 255 that wraps round.
+    /// For the minimap: each column's colour, and a height that wraps within 1 to 255.
     tops: Vec<[u8; 4]>,
 }
 
 impl Block {
-    /// Of a heightmap, only every `stride`th column is drawn. It is a power of two up to 8.
+    /// Builds a block's geometry. A heightmap uses every `stride`th column, where `stride` is a
+    /// power of two up to 8.
     pub(crate) fn read(
         terrain: &dyn Terrain,
         art: Option<&TileArt>,

@@ -24,7 +24,7 @@ pub(super) struct Painter<'a> {
     pub(super) patches: &'a Patches,
     pub(super) space: &'a PageSpace,
     pub(super) palette: &'a Palette,
-    /// With the level's columns before any edit.
+    /// The tile pictures, and the level's columns before any edit.
     pub(super) art: Option<(&'a TileArt, &'a Patches)>,
 }
 
@@ -57,7 +57,7 @@ impl Painter<'_> {
                         prisms.pictured.uvs.add(atlas_point(art, picture, point));
                     }
                 } else if self.space.kind == LevelKind::HexTiles {
-                    // No two hexagons of one shade touch, so each shows.
+                    // Three shades, so that neighbouring hexagons can always be told apart.
                     let shade = 1.0 - 0.04 * f64::from((x - (z >> 1) - z).rem_euclid(3));
                     let color = self.color(material).map(|v| (f64::from(v) * shade) as u8);
                     prisms.solid.add_polygon(&corners(), color);
@@ -174,7 +174,8 @@ impl Painter<'_> {
         self.palette.material(material).map_or([0; 3], Material::color)
     }
 
-    /// A tile of water has nothing under it, so it is drawn as a solid.
+    /// Whether a material is drawn translucent. On a tile map it never is, since a water tile has
+    /// nothing under it.
     fn is_water(&self, material: MaterialId) -> bool {
         !self.space.kind.is_tiled()
             && !self.palette.material(material).is_some_and(Material::is_opaque)

@@ -9,7 +9,7 @@ use crate::workbench::TileArt;
 /// Pictures in a row of the atlas.
 const ATLAS_COLUMNS: usize = 128;
 
-/// The triangles that share a material of the page.
+/// The triangles that the page draws with one material.
 #[derive(Default, Hash)]
 pub(super) struct Geometry {
     positions: Floats,
@@ -18,7 +18,7 @@ pub(super) struct Geometry {
     indices: Vec<[u8; 4]>,
     /// One for each vertex, or none if the triangles are flat.
     pub(super) normals: Vec<[u8; 3]>,
-    /// For each vertex, its point in the atlas. There are none without pictures.
+    /// For each vertex, its point in the atlas. Empty if there are no tile pictures.
     pub(super) uvs: Floats,
 }
 

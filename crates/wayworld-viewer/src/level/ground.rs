@@ -6,7 +6,7 @@ use super::geometry::Geometry;
 use super::patches::Patches;
 use crate::space::PageSpace;
 
-/// How far a block's rim hangs down, in strides. It hides the cracks beside a coarser block.
+/// The depth of the skirt around a block, in strides. It hides cracks beside a coarser block.
 const SKIRT_DEPTH: f64 = 3.0;
 
 /// Adds the lowest span of every `stride`th column, up to the first column of the next block.

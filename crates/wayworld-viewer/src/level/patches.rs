@@ -32,7 +32,7 @@ impl Patches {
         self.all.get(down * self.across + across).map(|(_, patch)| patch)
     }
 
-    /// A column that has not been read is empty.
+    /// A column's spans, which are empty if its patch was not read.
     pub(super) fn spans(&self, column @ [x, z]: [i32; 2]) -> &[Span] {
         self.patch(column).map_or(&[], |patch| patch.column(x, z))
     }

@@ -9,9 +9,10 @@ use crate::background::IsWanted;
 use crate::request::PagePoint;
 use crate::space::{LevelKind, PageSpace, area_around, bounds, distance};
 
-/// How far round the start a level is surveyed if a camera can't see all of it.
+/// If the level is too large for a camera to see whole, only this many columns around the start are
+/// surveyed.
 const REACH_ROUND_START: i32 = 256;
-/// Along a side. Of a larger level, only some patches are read.
+/// The most patches read along a side. A larger area is sampled.
 const MAX_PATCHES: usize = 66;
 
 #[derive(Default)]
@@ -20,16 +21,16 @@ pub(crate) struct Survey {
     bounds: Option<Area>,
     /// Whether it covers the whole level.
     is_whole: bool,
-    /// The least and the greatest corner of what can be seen from above.
+    /// The bounding box of the surface that is visible from above.
     outside: Option<[PagePoint; 2]>,
     /// The height of the lowest floor, caves included.
     lowest_floor: Option<f64>,
-    /// A point on the land of each patch that has any.
+    /// One point on the surface of each non-empty patch, for the camera to jump to.
     landings: Vec<PagePoint>,
 }
 
 impl Survey {
-    /// It passes over land that can't be read, which is reported when it is to be drawn.
+    /// Surveys a level. Patches that can't be read are skipped, and reported when they are drawn.
     pub(crate) fn new(terrain: &dyn Terrain, space: &PageSpace, is_wanted: IsWanted<'_>) -> Self {
         let bounds = bounds(terrain);
         let side =
@@ -43,7 +44,7 @@ impl Survey {
         let stride = (side(area) as usize / PATCH_SIDE as usize + 1).div_ceil(MAX_PATCHES) as i32;
         let mut keys =
             Vec::from_iter(area.patches().filter(|key| key.x % stride == 0 && key.z % stride == 0));
-        // A pack stores 32×32 patches in a file.
+        // Read file by file: a pack stores 32×32 patches in each.
         keys.sort_by_key(|key| [key.x >> 5, key.z >> 5]);
         let mut survey = Self { bounds, is_whole: whole.is_some(), ..Self::default() };
         for key in keys.into_iter().take_while(|_| is_wanted()) {
@@ -76,7 +77,7 @@ impl Survey {
         json!({ "min": min, "max": max, "lowestFloor": lowest, "isWhole": self.is_whole })
     }
 
-    /// The highest ground of a column that is under a cut, or else the nearest land.
+    /// The highest ground of a column below `cut`, or if the column has none, the nearest land.
     pub(crate) fn ground_near(
         &self,
         terrain: &dyn Terrain,
@@ -99,16 +100,16 @@ impl Survey {
     }
 }
 
-/// What has to go for a character to be seen from above.
+/// What must be hidden for a character to be seen from above.
 pub(crate) struct Cover {
-    /// Whether a mesh's ceilings can be told by their facing. They can't if its floors face down too.
+    /// Whether to hide a mesh's ceilings by their facing. That fails if its floors face down too.
     pub(crate) hides_ceilings: bool,
-    /// The height of a cut that takes off the rest, if any is needed.
+    /// The height of a cut that removes whatever else is overhead, if one is needed.
     pub(crate) cut: Option<i32>,
 }
 
 impl Cover {
-    /// `height` is the character's, in units of the page.
+    /// The cover over a character at `feet`. `height` is the character's, in page units.
     pub(crate) fn over(
         terrain: &dyn Terrain,
         space: &PageSpace,

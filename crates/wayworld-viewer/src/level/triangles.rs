@@ -8,8 +8,8 @@ use crate::space::PageSpace;
 /// How far a floor may be from the triangle that makes it, in height steps.
 const FLOOR_TOLERANCE: f64 = 24.0;
 
-/// Adds the triangles of a patch. They are cut at its sides, since the next patch lists them too,
-/// and round the columns that have been edited.
+/// Adds the triangles of a patch. They are clipped to the patch, since its neighbours list them
+/// too, and edited columns are cut out.
 pub(super) fn draw(
     (key, patch): &(PatchKey, Patch),
     space: &PageSpace,
@@ -35,7 +35,7 @@ pub(super) fn draw(
     }
 }
 
-/// Sutherland and Hodgman's algorithm.
+/// Clips a polygon to an area with the Sutherland–Hodgman algorithm.
 fn clip_to(area: Area, mut polygon: Vec<[f64; 3]>) -> Vec<[f64; 3]> {
     let [min, max] = [area.min, area.max.map(|v| v + 1)].map(|corner| corner.map(f64::from));
     for (axis, limit, inward) in
@@ -59,7 +59,7 @@ fn clip_to(area: Area, mut polygon: Vec<[f64; 3]>) -> Vec<[f64; 3]> {
 
 /// Where a triangle passes through a vertical line.
 pub(super) struct Crossing {
-    /// In the level's steps.
+    /// In height steps.
     pub(super) height: f64,
     pub(super) faces_up: bool,
 }
@@ -79,8 +79,8 @@ pub(super) fn crossings(patch: &Patch, [x, z]: [f64; 2]) -> impl Iterator<Item =
     })
 }
 
-/// Whether a floor is the back of a ceiling: all that is there faces down. The point is in voxel
-/// columns and height steps.
+/// Whether a floor is the top side of a ceiling: every triangle there faces down. The point is in
+/// voxel columns and height steps.
 pub(crate) fn stands_on_ceiling(patch: &Patch, [x, y, z]: [f64; 3]) -> bool {
     let is_near = |crossing: &Crossing| (crossing.height - y).abs() <= FLOOR_TOLERANCE;
     let faces_up = crossings(patch, [x, z]).filter(is_near).map(|crossing| crossing.faces_up);

@@ -3,7 +3,7 @@
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::time::Instant;
 
-/// Messages that a tab may send in a second, and at once after a quiet spell.
+/// The messages that a tab may send in a second. `BURST` is the most at once, after a quiet spell.
 const RATE: f64 = 200.0;
 const BURST: f64 = 400.0;
 

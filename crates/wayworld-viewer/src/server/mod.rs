@@ -25,7 +25,7 @@ use crate::page;
 use crate::settings::ViewerSettings;
 
 const MAX_TABS: usize = 8;
-/// The most threads that read the level and look for why there is no route.
+/// The most threads for background jobs, such as reading the level or explaining a missing route.
 const BACKGROUND_THREADS: usize = 4;
 const MAX_MESSAGE_BYTES: usize = 4096;
 const CONTENT_POLICY: &str = "default-src 'self'; img-src 'self' data:; base-uri 'none'; \
@@ -166,7 +166,7 @@ async fn check_host(State(site): State<Arc<Site>>, request: Request, next: Next)
     response
 }
 
-/// The socket is the only way to the world: the page's files are the same for every world.
+/// Opens a tab's WebSocket. Only this needs the token, since the page's files reveal no world.
 async fn upgrade(
     State(site): State<Arc<Site>>,
     uri: Uri,

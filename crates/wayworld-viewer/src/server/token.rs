@@ -20,7 +20,7 @@ impl Token {
         &self.0
     }
 
-    /// Compares in constant time, so that the delay of a refusal tells nothing of the token.
+    /// Whether a query string has the token. Compares in constant time, against timing attacks.
     pub(super) fn is_in(&self, query: &str) -> bool {
         query.split('&').any(|parameter| parameter.as_bytes().ct_eq(self.0.as_bytes()).into())
     }

@@ -16,7 +16,8 @@ use crate::request::Look;
 use crate::space::{LevelKind, PageSpace, area_around, bounds, distance};
 
 const BLOCKS_PER_JOB: usize = 12;
-/// Each time that the distance from the focus doubles past this, a heightmap is half as fine.
+/// A heightmap is drawn in full detail within this many voxels of the focus. Its detail halves each
+/// time that the distance doubles.
 const FULL_DETAIL_REACH: f64 = 320.0;
 /// How long a block that could not be read waits for its next try.
 const RETRY_PAUSE: Duration = Duration::from_secs(2);
@@ -24,7 +25,7 @@ const RETRY_PAUSE: Duration = Duration::from_secs(2);
 #[derive(Default)]
 struct SentBlock {
     content: LastSent,
-    /// The edition of the level's shape that it shows, unless it is known to have changed since.
+    /// The value of `Editions::shape` that it was read at, or `None` if it is known to be stale.
     edition: Option<u64>,
     stride: i32,
     /// When its last read failed, if that did.
@@ -34,7 +35,7 @@ struct SentBlock {
 #[derive(Default)]
 pub(super) struct Blocks {
     on_page: BTreeMap<BlockKey, SentBlock>,
-    /// The level's bounds, and the edition that they are of.
+    /// The level's bounds, cached with the value of `Editions::shape` that they were read at.
     bounds: Option<(u64, Option<Area>)>,
     reading: Background<Vec<Result<Block>>>,
     /// The blocks that are being read, in the order of their results.
@@ -42,7 +43,7 @@ pub(super) struct Blocks {
 }
 
 impl Blocks {
-    /// Has every block read again, from another world.
+    /// Marks every block as stale, because the world has been replaced.
     pub(super) fn outdate(&mut self) {
         self.on_page.values_mut().for_each(|block| block.edition = None);
         (self.bounds, self.reading, self.in_flight) = Default::default();
@@ -107,8 +108,8 @@ impl Blocks {
         outcome
     }
 
-    /// Sends the blocks that have been read, and gives the error of any that has failed for the
-    /// first time.
+    /// Sends the blocks that have been read. Returns the error of any that failed for the first
+    /// time.
     fn write_finished(&mut self, space: &PageSpace, frame: &mut Frame) -> Option<Error> {
         let (results, mut new_error) = (self.reading.poll()?, None);
         let keys = std::mem::take(&mut self.in_flight);

@@ -41,7 +41,7 @@ pub(super) struct Chunks {
 }
 
 impl Chunks {
-    /// Has every chunk read again, from another world.
+    /// Marks every chunk as stale, because the world has been replaced.
     pub(super) fn outdate(&mut self) {
         self.on_page.values_mut().for_each(|held| held.is_current = false);
         (self.cutaway, self.is_catching_up) = (None, true);
@@ -115,7 +115,7 @@ impl Chunks {
             }
             written += 1;
         }
-        // What is out of date stays while a new cut or world loads, so that the land doesn't blink.
+        // Keep stale chunks while a new cut or world loads, so that the terrain doesn't flicker.
         let is_loading = streamer.stats().missing > 0;
         self.is_catching_up &= is_loading || drawn.is_empty();
         let keeps_stale = self.is_catching_up || self.cutaway.is_some() && is_loading;
@@ -139,7 +139,7 @@ impl Chunks {
         deadline: Instant,
     ) -> Result<()> {
         let camera = space.camera(look);
-        // The page cuts any other kind of level by itself.
+        // Only voxels need a cutaway. The page clips other kinds of level itself.
         let cut = look.cut.filter(|_| space.kind == LevelKind::Voxels);
         if cut != self.cutaway.as_ref().map(Cutaway::height) {
             self.on_page.values_mut().for_each(|held| held.is_current = false);

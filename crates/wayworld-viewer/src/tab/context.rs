@@ -34,12 +34,12 @@ pub(crate) struct TickContext<'a> {
     pub(crate) is_stepping: &'a mut bool,
 }
 
-/// Counts of changes, by which a tab knows that what it has drawn is out of date.
+/// Version counters, by which a tab knows that what it has drawn is out of date.
 #[derive(Default)]
 pub(crate) struct Editions {
-    /// Of the level's solids.
+    /// Counts changes to the level's solid geometry.
     pub(crate) shape: u64,
-    /// Of anything that bears on where a body can walk, but for the states of doors.
+    /// Counts changes to where a body can walk, except for doors opening and closing.
     pub(crate) ways: u64,
 }
 
@@ -63,7 +63,7 @@ impl Editions {
     }
 }
 
-/// What a tab looks at, and for whom.
+/// A tab's camera, and the walker that its overlays are for.
 pub(super) struct Viewpoint<'a> {
     pub(super) space: &'a PageSpace,
     pub(super) look: &'a Look,
@@ -71,7 +71,7 @@ pub(super) struct Viewpoint<'a> {
     pub(super) body: &'a Body,
 }
 
-/// By the name of an overlay: why it is empty, or where it ends.
+/// A caption for each overlay, by name, such as why it is empty or where it ends.
 pub(super) type Notes = BTreeMap<&'static str, String>;
 
 /// The body of a walker of this world.

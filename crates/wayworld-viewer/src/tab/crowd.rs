@@ -13,13 +13,13 @@ use crate::space::{PageSpace, distance};
 use crate::throttle::Throttle;
 use crate::words;
 
-/// The agents nearest to the focus have their paths drawn.
+/// Paths are drawn for this many agents, the nearest to the focus.
 const MAX_PATHS: usize = 256;
 const MAX_PATH_POINTS: usize = 256;
 const MAX_OCCUPANTS: usize = 4096;
-/// The farthest that an occupancy can be asked, in cells.
+/// The greatest radius of an occupancy query, in cells.
 const MAX_OCCUPANCY_REACH: f64 = 512.0;
-/// Among others, no agent is narrower than this many cells from its middle.
+/// The least radius of an agent in a crowd, in cells.
 const MIN_RADIUS: f64 = 0.35;
 
 /// How the page colours an agent. `web/src/scene/agents.ts` has the same order.
@@ -161,9 +161,9 @@ fn paths(world: &World, at: &Viewpoint<'_>, notes: &mut Notes) -> Floats {
     rows
 }
 
-/// From an agent's feet to the end of the route that it has.
+/// The points from an agent's feet to the end of its current route, thinned out for drawing.
 pub(super) fn path(space: &PageSpace, agent: &AgentView<'_>) -> Vec<PagePoint> {
-    // One that steers cuts the corners of its nodes.
+    // A steering agent cuts corners, so draw only every fourth node.
     let least = if agent.movement() == Movement::Stepping { 1 } else { 4 };
     let count = agent.path().len();
     let stride = count.div_ceil(MAX_PATH_POINTS).max(least);

@@ -1,5 +1,5 @@
-//! The level with all above a height taken off. It is streamed by itself, so that the caves and
-//! rooms that the cut opens are loaded, and the rock that it passes through has a top.
+//! The level with everything above a height cut away. It has its own streamer, so that the caves
+//! and rooms that the cut opens are loaded, and the rock that it passes through has a top face.
 
 use std::collections::BTreeSet;
 use std::time::Instant;
@@ -14,14 +14,15 @@ use wayworld::{Result, World};
 
 /// Chunks that are loaded between two checks of the deadline.
 const BATCH: u32 = 32;
-/// Bounds the queue of a tab that is behind. Past this, the tab may miss an edit until its cut moves.
+/// Bounds the queue of a tab that is behind. Past this, the tab may miss an edit until its cut
+/// moves.
 const MAX_QUEUED_EDITS: usize = 1 << 14;
 
 pub(super) struct Cutaway {
     height: i32,
     streamer: Streamer,
     observer: Observer,
-    /// Chunks that the world has loaded or changed, to be compared with ours.
+    /// Chunks that the world has loaded or changed, to be compared with the cutaway's copies.
     maybe_edited: BTreeSet<VoxelChunkKey>,
 }
 
@@ -55,7 +56,7 @@ impl Cutaway {
         }
     }
 
-    /// Loads until the deadline, and names each chunk whose mesh is out of date.
+    /// Loads until the deadline, and calls `changed` for each chunk whose mesh is out of date.
     pub(super) fn update(
         &mut self,
         world: &World,
@@ -95,7 +96,7 @@ impl Cutaway {
         Ok(())
     }
 
-    /// Whether the world's chunk has other voxels under the cut than ours.
+    /// Whether the world's chunk differs from the cutaway's copy below the cut.
     fn differs(&self, world: &World, key: VoxelChunkKey) -> bool {
         let [theirs, ours] = [world.chunks(), &self.streamer].map(|sight| sight.map().get(key));
         let Some(theirs) = theirs.and_then(|chunk| chunk.voxels()) else { return false };

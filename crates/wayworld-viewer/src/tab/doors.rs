@@ -1,4 +1,4 @@
-//! Places, swings and removes doors.
+//! Places, toggles and removes doors.
 
 use std::collections::HashSet;
 
@@ -10,9 +10,9 @@ use wayworld::{Result, World};
 
 /// How far to each side a new door looks for a wall, in cells.
 const WALL_REACH: i32 = 40;
-/// How far to each side a door reaches if it finds no wall there.
+/// How far to each side a door reaches if it finds no wall there, in cells.
 const OPEN_REACH: i32 = 2;
-/// The thickest wall whose gap is known for a doorway.
+/// The thickest wall, in cells, in which a gap is recognised as a doorway.
 const WALL_DEPTH: i32 = 8;
 
 /// What the door tool finds at a node.
@@ -22,10 +22,10 @@ pub(super) enum Doorway {
     Free(Volume),
 }
 
-/// A line of floor through a column.
+/// The extent of the floor through a column, along one axis.
 #[derive(Clone, Copy)]
 struct Width {
-    /// The nodes before a wall on either side, if there is one in reach.
+    /// The number of nodes before a wall in each direction, or `None` if no wall is in reach.
     back: Option<i32>,
     forth: Option<i32>,
 }
@@ -36,8 +36,8 @@ impl Width {
     }
 }
 
-/// A new door goes from wall to wall across a gap, or else where the walls are closest. With no wall
-/// in reach, `along_x` says which way it runs.
+/// The door near `at`, or the volume for a new one. A new door goes from wall to wall across a gap,
+/// or else where the walls are closest. With no wall in reach, `along_x` says which way it runs.
 pub(super) fn doorway(
     world: &World,
     (walker, body): (Walker, &Body),
@@ -95,7 +95,7 @@ fn door_near(world: &World, at: Place, reach: i32, rise: i32) -> Option<DoorId> 
     near.min().map(|(_, id)| id)
 }
 
-/// Places a shut door or swings the one that is there. With `removes`, it only removes one.
+/// Places a shut door, or toggles the one that is there. With `removes`, it only removes one.
 pub(super) fn click(world: &mut World, doorway: Doorway, removes: bool) -> Result<()> {
     match doorway {
         Doorway::Taken(id) if removes => world.remove_door(id),

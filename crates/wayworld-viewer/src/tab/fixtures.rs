@@ -13,7 +13,7 @@ use crate::frame::{Floats, Frame, LastSent};
 use crate::space::PageSpace;
 use crate::throttle::Throttle;
 
-/// Of each kind.
+/// The most doors that are sent, and likewise links and obstacles.
 const MAX_SHOWN: usize = 4096;
 const CYLINDER_SIDES: u8 = 24;
 
@@ -77,11 +77,11 @@ fn doors(state: &LiveState, at: &Viewpoint<'_>) -> Value {
 pub(super) fn slab(places: Volume, at: &Viewpoint<'_>) -> [[f64; 3]; 2] {
     let ([a, b], space) = ([places.min(), places.max()].map(|it| at.space.node(it)), at.space);
     let (cell, height) = (space.grid.cell() / space.scale[0], at.body.height() / space.scale[1]);
-    // A door that is one cell thick is drawn thinner, so that its way shows.
+    // A door that is one cell thick is drawn thinner, so that its orientation shows.
     let [width, depth] = [places.max().x - places.min().x, places.max().z - places.min().z];
     let [x, z] =
         [width < depth, depth < width].map(|is_thin| cell * if is_thin { 0.25 } else { 0.5 });
-    // Its places may begin a step below its floor.
+    // A door's volume may begin a step below its floor.
     let step = at.body.climb().max(space.grid.cell()) / space.scale[1];
     let top = b[1].max(a[1].midpoint(b[1]).min(a[1] + step) + height);
     [[a[0].min(b[0]) - x, a[1], a[2] - z], [a[0].max(b[0]) + x, top, b[2] + z]]

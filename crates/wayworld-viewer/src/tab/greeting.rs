@@ -15,7 +15,8 @@ use crate::space::PageSpace;
 const MAX_MATERIALS: usize = 512;
 const MAX_WARNINGS: usize = 8;
 
-/// With `keeps_level`, the page goes on drawing the level that it has until that is replaced.
+/// The first message about a world. With `keeps_level`, the page goes on drawing its current level
+/// until that is replaced.
 pub(super) fn hello(
     world: &World,
     context: &TickContext<'_>,
@@ -27,7 +28,7 @@ pub(super) fn hello(
     let materials = materials
         .map(|(id, it)| json!({ "id": id.index(), "name": it.name(), "color": it.color() }));
     let warnings = context.workbench.warning.iter().chain(info.warnings());
-    // Land that can't be read is reported when it is to be drawn.
+    // Terrain that can't be read is reported later, when it is drawn.
     let start = context.survey.ground_near(world.terrain(), space, space.start, None);
     let start = start.unwrap_or(space.column_middle(space.start, 0));
     let cover = hero_cover(world, space).ok().flatten().map(|(_, cover)| cover);

@@ -20,7 +20,7 @@ pub(super) struct Hero {
     ordered_to: Option<[f64; 3]>,
     /// It has come to rest since that order.
     has_stopped: bool,
-    /// Why its last command was refused, and the tick of that.
+    /// Why its last command was refused, and in which tick.
     refusal: Option<(Refusal, u64)>,
 }
 

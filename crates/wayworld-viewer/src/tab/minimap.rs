@@ -20,7 +20,7 @@ const REGION_REACH: i32 = 4;
 
 #[derive(Default)]
 pub(super) struct Minimap {
-    /// Tiles that the world has loaded and the page lacks.
+    /// Map tiles that the world has loaded and the page lacks.
     unsent: BTreeSet<PatchKey>,
     regions: LastSent,
     throttle: Throttle,
@@ -49,10 +49,10 @@ impl Minimap {
         frame: &mut Frame,
     ) {
         for key in std::iter::from_fn(|| self.unsent.pop_first()).take(TILES_PER_FRAME) {
-            // Any other kind of level brings its own tiles, with its blocks.
+            // Other kinds of level send their minimap tiles with their blocks.
             let tile = world.chunks().tile(key).filter(|_| space.kind == LevelKind::Voxels);
             let Some(tile) = tile else { continue };
-            // A colour, and a height from 1 to 255 that wraps round; 0 is an empty column.
+            // A colour, and a height that wraps within 1 to 255. 0 is an empty column.
             let top = |[x, z]: [i32; 2]| {
                 let ([r, g, b], height) = tile.color(x, z).zip(tile.height(x, z))?;
                 Some([r, g, b, 1 + (height / space.voxel_size).rem_euclid(255.0) as u8])

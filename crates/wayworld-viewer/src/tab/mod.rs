@@ -39,7 +39,7 @@ const MAX_NOTICES: usize = 4;
 
 pub(crate) struct Tab {
     connection: Connection,
-    /// The level as the page has it, which outlasts a change of worlds.
+    /// What the page has been sent of the level. It is kept when the world is replaced.
     picture: Picture,
     session: Session,
     /// Whether the page has been told of the session's world.
@@ -58,7 +58,7 @@ impl Tab {
         self.connection.is_gone()
     }
 
-    /// Takes the tab's watchers out of the world. The next world that it is served greets it anew.
+    /// Removes the tab's watchers from the world. The next world sends the page a new `hello`.
     pub(crate) fn leave(&mut self, world: &mut World) {
         std::mem::take(&mut self.session).end(world);
         self.is_greeted = false;

@@ -1,4 +1,4 @@
-//! What searches see: the lattice's steps, portals and a flow field.
+//! Debug overlays of the navigation graph: nodes and their exits, portals and a flow field.
 
 use serde_json::json;
 use wayworld::search::{FlowField, Goal, NodeInfo, Search};
@@ -14,7 +14,7 @@ use crate::words::number;
 
 /// The most nodes whose steps or flow are drawn.
 const MAX_NODES: usize = 40_000;
-/// The distances from the focus, in cells, at which it is checked whether that is reached.
+/// Growing radii around the focus, in cells, which are tried until nearly `MAX_NODES` are found.
 const REACHES: [i32; 3] = [112, 180, 255];
 /// The highest cost that a flow field spreads to.
 const MAX_FLOW: f64 = 800.0;

@@ -16,7 +16,7 @@ use crate::space::{LevelKind, PageSpace};
 
 #[derive(Default)]
 pub(super) struct Picture {
-    /// The kind, origin and scale that all the rest is drawn for.
+    /// The kind, origin and scale that everything on the page was built for.
     coordinates: Option<(LevelKind, [i32; 3], [f64; 3])>,
     chunks: Chunks,
     pub(super) blocks: Blocks,

@@ -1,5 +1,5 @@
-//! The route between two clicks, exact beside fast, or why there is none. It is kept up to date as
-//! the world changes.
+//! The exact and the fast route between two clicks, or why there is none. The answer is kept up to
+//! date as the world changes.
 
 use std::collections::BTreeMap;
 use std::time::Instant;
@@ -30,14 +30,14 @@ const MAX_REGIONS: usize = 16;
 pub(super) struct RouteTool {
     pub(super) throttle: Throttle,
     clicks: Option<[PagePoint; 2]>,
-    /// Whose body, profile and keys it is for, in place of the body that the page has chosen.
+    /// The agent whose body, profile and keys are used, in place of the page's chosen body.
     agent: Option<AgentId>,
     /// A watcher for each region that the route has needed, to keep that region loaded.
     watchers: BTreeMap<RegionKey, WatcherId>,
     search: Search,
     sent: LastSent,
     inquiry: Background<Cause>,
-    /// The last inquiry's answer.
+    /// The last result of `inquiry`: why there is no route.
     cause: Option<Cause>,
 }
 
@@ -76,7 +76,7 @@ impl RouteTool {
             let answer = self.answer(world, context, walker, clicks, &mut micros);
             let mut answer = answer.unwrap_or_else(|error| failure(&error.to_string()));
             answer["agent"] = json!(index);
-            // The times differ from run to run, and are no reason to draw it again.
+            // Add the timings after the comparison, since they differ on every run.
             if self.sent.is_new(&answer) {
                 (answer["clicks"], answer["micros"]) = (json!(clicks), json!(micros));
                 frame.set("route", answer);
@@ -145,7 +145,7 @@ impl RouteTool {
         Ok(answer)
     }
 
-    /// The way to the nearest point, and what keeps the walker from the goal.
+    /// The route to the nearest reachable point, and what keeps the walker from the goal.
     fn explain(
         &mut self,
         world: &mut World,
@@ -192,8 +192,8 @@ impl RouteTool {
         Ok(json!({ "cause": cause, "nearest": line(world, &space, &route)?, "shortBy": short_by }))
     }
 
-    /// The last inquiry's answer, after any door that comes before its barrier. Doors are looked at
-    /// here because they swing without a new inquiry.
+    /// The last inquiry's answer, preceded by any shut door on the way to its barrier. Doors are
+    /// checked here because toggling one starts no new inquiry.
     fn last_cause(
         &mut self,
         world: &World,

@@ -15,7 +15,7 @@ use crate::space::{LevelKind, PageSpace};
 #[derive(Default)]
 pub(super) struct ChunkEncoder {
     mesh: ChunkMesh,
-    /// The kinds of prop that the page knows, with their numbers.
+    /// The kinds of prop that the page has been sent, with their indices there.
     kinds: BTreeMap<Pick, usize>,
 }
 
@@ -41,7 +41,7 @@ impl ChunkEncoder {
         cut: Option<i32>,
         frame: &mut Frame,
     ) -> Result<ChunkContent> {
-        // Any other kind of level has chunks only for their props.
+        // Other kinds of level use chunks only for their props.
         if space.kind == LevelKind::Voxels {
             map.mesh(key, &mut self.mesh)?;
         }

@@ -1,4 +1,4 @@
-//! A page's dealings with one world: its camera, its choices and its tools.
+//! A page's state in one world: its camera, its choices and its tools.
 
 use serde_json::{Value, json};
 use wayworld::bake::Body;
@@ -29,13 +29,13 @@ use crate::workbench::BodyEdit;
 pub(super) struct Session {
     watchers: Watchers,
     look: Option<Look>,
-    /// Whom routes, overlays and new agents are for.
+    /// The walker used for routes, overlays and new agents.
     walker: Walker,
     wanted: OverlayChoice,
     selected: Option<AgentId>,
     /// Where the page's camera should go, and any cut that it needs there.
     landing: Option<Value>,
-    /// Where the door tool has come to hover since the last frame.
+    /// The door tool's position, if it has moved since the last frame.
     hover: Option<DoorClick>,
     /// The version of the bridge's slots that the page has.
     version: u64,
@@ -118,7 +118,7 @@ impl Session {
         self.figures.run(|| frame.set("figures", figures::figures(world, context.timing)));
     }
 
-    /// Carries out a request, and gives anything that the user should be told of it.
+    /// Carries out a request, and returns any notice for the user.
     pub(super) fn handle(
         &mut self,
         request: PageRequest,
@@ -200,7 +200,7 @@ impl Session {
         Ok(None)
     }
 
-    /// The ground at a point `[x, z]` of the map, or else the hero.
+    /// Where the camera jumps to: the ground at the point `to`, or without one, the hero.
     fn landing(
         &self,
         world: &World,
@@ -245,7 +245,8 @@ fn walker_for(world: &mut World, name: &str) -> Result<Walker> {
     }
 }
 
-/// Asks for a bake with this body in place of its namesake, or with `None` for the level's own bodies.
+/// Asks for a bake in which `body` replaces the one of the same name. `None` restores the level's
+/// own bodies.
 fn edit_body(world: &World, context: &mut TickContext<'_>, body: Option<Body>) -> Result<()> {
     let bench = &mut *context.workbench;
     if !bench.can_bake {

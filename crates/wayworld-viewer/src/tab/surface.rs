@@ -43,7 +43,7 @@ struct Found {
 }
 
 impl Surface {
-    /// Has everything found again, in another world.
+    /// Discards any running job and forces a new one, because the world has been replaced.
     pub(super) fn outdate(&mut self) {
         self.finding = Background::default();
     }
@@ -83,7 +83,7 @@ impl Surface {
         let (regions, is_cut_short) = regions_in_reach(world, at);
         let (space, walker, has_links) = (*at.space, at.walker, has_links(at.body));
         let [wants_surface, wants_links] = [wanted.surface, wanted.links && has_links];
-        // With nothing to find, a change of the land is no reason to look again.
+        // While both overlays are off, changes to the level must not start a job.
         let land = (wants_surface || wants_links).then_some((&regions, context.editions.ways));
         let inputs = (land, walker.profile().index(), wants_surface, wants_links);
         let is_behind = self.finding.is_running() || !self.finding.is_for(inputs);
@@ -134,7 +134,8 @@ impl Found {
         view.surface(walker, &mut triangles)?;
         let (mut islands, mut areas) = (Vec::new(), BTreeMap::<u32, f64>::new());
         for triangle @ [a, b, c] in triangles.iter().take_while(|_| is_wanted()) {
-            // A sliver may have no node under it. It follows a triangle of its own polygon.
+            // A sliver may have no node under it. It takes the island of the previous triangle,
+            // which is in the same polygon.
             let island = island_at(view, walker, middle(triangle), &mut nodes)?;
             let island = island.or(islands.last().copied()).unwrap_or_default();
             *areas.entry(island).or_default() +=

@@ -1,4 +1,4 @@
-//! Adds and sends agents, adds obstacles, digs, builds and fells.
+//! The editing tools: add and send agents, add obstacles, dig, build and remove props.
 
 use std::collections::HashSet;
 
@@ -17,14 +17,14 @@ use crate::words::counted;
 const MAX_AGENTS_PER_CLICK: usize = 2000;
 /// The viewer adds no agents to a world that would then have more than this.
 const MAX_AGENTS: usize = 100_000;
-/// Nor obstacles past this.
+/// The viewer adds no obstacle to a world that has this many.
 const MAX_OBSTACLES: usize = 10_000;
 /// The farthest from a click that agents are added, in cells.
 const MAX_ADDING_REACH: i32 = 255;
 /// The longest side of an edit, in voxels.
 const MAX_BRUSH: u32 = 16;
 
-/// Sends the agents that are nearest to a goal, but for those that are characters.
+/// Sends the `count` agents nearest to `goal` there, leaving out those that are characters.
 pub(super) fn send(world: &mut World, goal: Place, count: u16) -> Result<String> {
     let characters = crowd::characters(world);
     let others = world.crowd().agents().filter(|agent| !characters.contains(&agent.id()));
@@ -35,7 +35,7 @@ pub(super) fn send(world: &mut World, goal: Place, count: u16) -> Result<String>
     }
     agents.sort_by_key(|&(distance, _)| distance);
     agents.truncate(usize::from(count).min(MAX_AGENTS_PER_CLICK));
-    // A point suits agents of every body, where a node is one body's.
+    // Use a point, which suits agents of every body. A node belongs to one body.
     let point = world.grid().position(goal);
     agents.iter().try_for_each(|&(_, agent)| world.go(agent, point))?;
     Ok(format!("sent {}", counted(agents.len(), "agent")))
@@ -51,7 +51,7 @@ pub(super) fn add(world: &mut World, walker: Walker, at: Place, count: u16) -> R
         ));
     }
     let grid = world.grid();
-    // A wide agent keeps the next this many columns away.
+    // Wide agents must be spawned `spacing` columns apart.
     let width = 2.0 * body_of(world, walker).radius() / grid.cell();
     let spacing = if width > 1.0 { (width / grid.lattice().row_spacing()) as i32 + 1 } else { 1 };
     let mut reach = ((count.isqrt() as i32 + 2) * spacing).min(MAX_ADDING_REACH);
@@ -70,8 +70,8 @@ pub(super) fn add(world: &mut World, walker: Walker, at: Place, count: u16) -> R
     })
 }
 
-/// Nodes of a place's island that are `spacing` columns from each other and from anyone, the
-/// nearest first.
+/// Free nodes on the island of `at`, nearest first. They are at least `spacing` columns from each
+/// other and from any occupant.
 fn free_homes(
     world: &World,
     walker: Walker,
@@ -140,7 +140,7 @@ pub(super) fn edit(world: &mut World, [min, max]: [[i32; 3]; 2], material: usize
     tiles.try_for_each(|tile| world.edit(Edit::tile(tile, id)))
 }
 
-/// As seen from above.
+/// The squared horizontal distance, in columns.
 fn squared_distance(a: Place, b: Place) -> u64 {
     u64::from(a.x.abs_diff(b.x)).pow(2).saturating_add(u64::from(a.z.abs_diff(b.z)).pow(2))
 }

@@ -11,7 +11,7 @@ const MAX_REGION_REACH: f64 = 768.0;
 
 #[derive(Default)]
 pub(super) struct Watchers {
-    /// It loads voxel chunks and props, so a level that has neither gets none.
+    /// Loads voxel chunks and props. `None` for a level that has neither.
     pub(super) camera: Option<WatcherId>,
     regions: Option<WatcherId>,
 }

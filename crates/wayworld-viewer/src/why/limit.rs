@@ -1,4 +1,4 @@
-//! The limits of a body that can keep it from a goal, and how far to ease each in a trial.
+//! The limits of a body that can keep it from a goal, and how far to relax each in a trial bake.
 
 use wayworld::bake::Body;
 use wayworld::space::{Grid, Layers};
@@ -15,7 +15,7 @@ pub(super) enum Limit {
     Slope,
     Drop,
     Jump,
-    /// These two are 0 or 1.
+    /// `Ladders` and `Swim` are switches, with the value 0 or 1.
     Ladders,
     Swim,
 }
@@ -27,13 +27,13 @@ pub(super) fn eased(body: &Body, easings: &[Easing], grid: &Grid) -> Body {
     easings.iter().fold(body.clone(), |body, &(limit, value)| limit.set(&body, value, grid))
 }
 
-/// Whether an easing makes a body so small that it may lose ways as well as gain them.
+/// Whether an easing makes a body so small that it may lose routes as well as gain them.
 pub(super) fn is_shrinking(&(limit, value): &Easing) -> bool {
     limit == Limit::Height || value == 0.0
 }
 
-/// Sets of trials to make all at once: first those that lose no way, and then the rest too, down to
-/// each height.
+/// Sets of easings to try together: first all that can't lose a route, then with a radius of 0 too,
+/// and then with each lower height as well.
 pub(super) fn combinations(trials: &[Easing]) -> Vec<Vec<Easing>> {
     let without = |is_left_out: &dyn Fn(&Easing) -> bool| {
         Vec::from_iter(trials.iter().copied().filter(|trial| !is_left_out(trial)))
@@ -47,7 +47,8 @@ pub(super) fn combinations(trials: &[Easing]) -> Vec<Vec<Easing>> {
     all
 }
 
-/// The values to try, the mildest first, so that a narrow doorway is blamed before the wall beside it.
+/// The values to try, the mildest first, so that a narrow doorway is blamed before the wall beside
+/// it.
 pub(super) fn trials(body: &Body, palette: &Palette, grid: &Grid) -> Vec<Easing> {
     let has_ladders = palette.materials().any(|(_, material)| material.is_climbable());
     let has_water =
@@ -120,7 +121,7 @@ impl Limit {
         }
     }
 
-    /// Says what is in the way of `body`, given the nearest body that gets past it.
+    /// Describes what stops `body`, given `able`, the most similar body that gets past.
     pub(super) fn blame(self, body: &Body, able: &Body) -> String {
         let (trouble, name, own, needed) = match self {
             Self::Ladders => {

@@ -1,9 +1,10 @@
-//! Why there is no route.
+//! Explains why there is no route.
 //!
-//! The land round the goal is baked again for bodies that each have one limit eased, or else all,
-//! until one gets through. The *barrier* is where its route last leaves the ground that the real
-//! body can reach. Small bakes round that then find the least easing that passes it. So every answer
-//! is the bake's own, and no rule of standing or stepping is repeated here.
+//! The area around the goal is baked again for trial bodies, which have one limit or all of them
+//! *eased* (relaxed), until one gets through. The *barrier* is where that body's route last leaves
+//! the ground that the real body can reach. Small bakes around the barrier then bisect for the
+//! least easing that passes it. So every answer comes from the baker, and none of its rules for
+//! standing or stepping is repeated here.
 
 mod limit;
 mod trial;
@@ -24,7 +25,7 @@ use crate::background::IsWanted;
 use crate::space::{PageSpace, area_around, bounds, distance};
 use crate::words::number;
 
-/// How far the cause is looked for, in cells. A level with no more land than that is taken whole.
+/// How far the cause is looked for, in cells. A level no larger than that area is baked whole.
 const SEARCH_REACH: f64 = 256.0;
 /// How much land round a barrier is baked to measure it, in cells.
 const BARRIER_MARGIN: f64 = 16.0;
@@ -40,12 +41,12 @@ pub(crate) struct Question {
     pub(crate) walker: Walker,
     pub(crate) body: Body,
     pub(crate) start: Place,
-    /// The nearest that the walker gets to the goal.
+    /// The reachable node that is nearest to the goal.
     pub(crate) nearest: Place,
     pub(crate) goal: [f64; 3],
 }
 
-/// The first thing in the way, if doors are open.
+/// The first thing in the way, assuming that all doors are open.
 #[derive(Default)]
 pub(crate) struct Cause {
     pub(crate) text: String,
@@ -54,11 +55,11 @@ pub(crate) struct Cause {
     /// The floor before that stretch.
     pub(crate) approach: Option<Place>,
     pub(crate) obstacle: Option<ObstacleId>,
-    /// The nearest body that does pass it.
+    /// The most similar body that does pass the barrier.
     pub(crate) able_body: Option<Body>,
 }
 
-/// Where a trial looks for a route.
+/// The part of the level that a trial bakes, and the ends of the route that it looks for.
 struct Site {
     excerpt: Excerpt,
     starts: Vec<[f64; 3]>,
@@ -68,7 +69,7 @@ struct Site {
 struct Inquiry<'a> {
     question: &'a Question,
     is_wanted: IsWanted<'a>,
-    /// Whether the start leads to each island that has been asked about, if doors are open.
+    /// A cache of whether each island can be reached from the start, with all doors open.
     islands: HashMap<Option<u32>, bool>,
     search: Search,
 }
@@ -99,12 +100,12 @@ impl Question {
         Site { excerpt: Excerpt { level, area }, starts, goal: Goal::at(goal) }
     }
 
-    /// The voxel columns in a distance of so many cells.
+    /// Converts a distance from cells to voxel columns.
     fn columns(&self, cells: f64) -> i32 {
         (cells * self.space.grid.cell() / self.space.scale[0]) as i32
     }
 
-    /// The level's bounds, if it is no more to bake than the land within reach of a point.
+    /// The level's bounds, if their area is no more than that within `SEARCH_REACH` of a point.
     fn small_level(&self) -> Option<Area> {
         let side = 2.0 * f64::from(self.columns(SEARCH_REACH) + 2);
         bounds(&*self.view.inspect_terrain()).filter(|Area { min, max }| {
@@ -144,8 +145,9 @@ impl Inquiry<'_> {
         Ok(Cause { text, ..Cause::default() })
     }
 
-    /// The land round the `end` of the body's way. Its goal is the real floor nearest to the far
-    /// goal that an abler body reaches, if that is any real gain.
+    /// For a distant goal, a site around `end`, the nearest point that the real body reaches. The
+    /// site's goal is the real floor closest to the distant goal that an eased body reaches.
+    /// Returns `None` if that gains no more than `BARRIER_MARGIN`.
     fn site_towards_goal(&mut self, end: [f64; 3], trials: &[Easing]) -> Result<Option<Site>> {
         let Question { view, walker, body, goal, space: PageSpace { grid, .. }, .. } =
             self.question;
@@ -168,7 +170,7 @@ impl Inquiry<'_> {
         Ok(None)
     }
 
-    /// What keeps the body from a site's goal, unless no body gets there.
+    /// What keeps the body from a site's goal, or `None` if no eased body gets there either.
     fn look(&mut self, site: &Site, trials: &[Easing]) -> Result<Option<Cause>> {
         let Question { body, space: PageSpace { grid, .. }, .. } = self.question;
         if let Some(way) = self.try_body(body, site)? {
@@ -181,14 +183,14 @@ impl Inquiry<'_> {
                 break;
             }
         }
-        // Where a body with every limit eased finds no way, most trials can be spared.
+        // If easing every limit finds no route, only the trials that shrink the body can help.
         let Some((easings, points)) = found else {
             return self.try_limits(trials.iter().copied().filter(is_shrinking), site);
         };
         if let Some(cause) = self.try_limits(trials.iter().copied(), site)? {
             return Ok(Some(cause));
         }
-        // No one limit opens the whole way, but one may open its first barrier.
+        // No single limit opens the whole route, but one may open its first barrier.
         let barrier = &points[self.barrier(&points)?];
         let site = self.site_of(barrier)?;
         match self.try_limits(trials.iter().copied(), &site)? {
@@ -197,7 +199,7 @@ impl Inquiry<'_> {
         }
     }
 
-    /// Of `easings`, which together pass a barrier, names those that it takes.
+    /// `easings` pass a barrier together. Drops those that aren't needed, and describes the rest.
     fn blame_several(
         &mut self,
         mut easings: Vec<Easing>,
@@ -242,7 +244,8 @@ impl Inquiry<'_> {
         Ok(None)
     }
 
-    /// Bisects between the body's own value of each limit and one that has passed along `points`.
+    /// Finds the least easing of each limit, by bisecting between the body's own value and the one
+    /// that passed along `points`.
     fn measure(&mut self, mut easings: Vec<Easing>, mut points: Vec<[f64; 3]>) -> Result<Cause> {
         let Question { body, space: PageSpace { grid, .. }, .. } = self.question;
         let barrier = self.barrier(&points)?;
@@ -275,7 +278,8 @@ impl Inquiry<'_> {
         Ok(Cause { text: text.join(" "), barrier, able_body: Some(able), ..Cause::default() })
     }
 
-    /// Finds what the game has put on a way that the level leaves open to the body itself.
+    /// The bare level lets the real body take `way`, so finds what the game has added that blocks
+    /// it: an obstacle, a prop, a block, a door or the walker's profile.
     fn blame_fixture(&mut self, mut way: Way) -> Result<Cause> {
         let (Question { view, walker, obstacles, .. }, points) = (self.question, way.points());
         let stretch = self.barrier(&points)?;
@@ -298,7 +302,8 @@ impl Inquiry<'_> {
         Ok(Cause { text: text.into(), barrier, ..Cause::default() })
     }
 
-    /// The stretch of a way from its last point that the real body reaches to its next real floor.
+    /// The indices in a trial's route from the last point that the real body can reach to the next
+    /// point where it can stand.
     fn barrier(&mut self, points: &[[f64; 3]]) -> Result<RangeInclusive<usize>> {
         let (mut last_reached, mut next_floor) = (0, points.len() - 1);
         for (index, &point) in points.iter().enumerate().rev() {
@@ -314,7 +319,7 @@ impl Inquiry<'_> {
         Ok(last_reached..=next_floor.max(last_reached))
     }
 
-    /// The land round a barrier, to be crossed from the real floor at one end to that at the other.
+    /// A small site around a barrier, from the real body's floor at one end to that at the other.
     fn site_of(&mut self, barrier: &[[f64; 3]]) -> Result<Site> {
         let Question { view, walker, .. } = self.question;
         let mut footing = |point| match self.floor_at(point)? {
@@ -325,7 +330,8 @@ impl Inquiry<'_> {
         Ok(self.question.site(vec![start], goal, barrier, BARRIER_MARGIN))
     }
 
-    /// The real body's open node at a point of a trial's route, and whether the start leads there.
+    /// The real body's unblocked node at a point of a trial's route, and whether the start reaches
+    /// it.
     fn floor_at(&mut self, point: [f64; 3]) -> Result<Option<(Place, bool)>> {
         let Question { view, walker, body, start, space, .. } = self.question;
         let is_level = |&floor: &Place| {

@@ -1,4 +1,4 @@
-//! A part of the level, baked for a body of choice, with open doors and no obstacles.
+//! A part of the level, baked for a trial body, with open doors and no obstacles.
 
 use std::sync::Arc;
 

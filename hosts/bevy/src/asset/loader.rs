@@ -30,7 +30,8 @@ pub(super) enum Source {
 }
 
 impl LevelAsset {
-    /// Starts to set up a world of this level. A pack ignores `bake`, since it has its own settings.
+    /// Starts to set up a world of this level. A pack ignores `bake`, since it has its own
+    /// settings.
     pub fn builder(&self, bake: &BakeSettings) -> WorldBuilder {
         match &*self.0 {
             Source::Packed(pack) => World::builder(pack.clone()),

@@ -22,8 +22,8 @@ use crate::{Failure, Wayworld, save};
 /// to another level.
 ///
 /// When the asset is reloaded, the world is saved and restored on the new version, so agents, doors
-/// and entities carry on. A client starts afresh instead, and must connect again. If the new version
-/// can't be used, that is a [`Failure`] and the old world stays.
+/// and entities carry on. A client starts afresh instead, and must connect again. If the new
+/// version can't be used, that is a [`Failure`] and the old world stays.
 #[derive(Resource)]
 pub struct NavLevel {
     handle: Handle<LevelAsset>,
@@ -69,7 +69,7 @@ impl NavLevel {
     }
 }
 
-/// Does nothing without Bevy's `AssetPlugin`, or a second time.
+/// Registers the level asset. Does nothing without Bevy's `AssetPlugin`, or if already called.
 pub(crate) fn build(app: &mut App) {
     let ecs = app.world();
     if ecs.contains_resource::<AssetServer>() && !ecs.contains_resource::<Assets<LevelAsset>>() {
@@ -85,7 +85,7 @@ fn report_failures(
     mut failed: MessageReader<AssetLoadFailedEvent<LevelAsset>>,
     mut failures: MessageWriter<Failure>,
 ) {
-    // Bevy has logged it.
+    // Bevy has already logged these errors.
     failures.write_batch(failed.read().map(|failed| Failure {
         entity: None,
         error: Error::new(ErrorKind::Invalid, failed.error.to_string()),

@@ -1,4 +1,4 @@
-//! A client's own agent, and the server's others.
+//! Entities for a client's own agent, and for the server's other agents.
 
 use bevy_ecs::prelude::*;
 use bevy_time::{Fixed, Time};
@@ -50,7 +50,7 @@ fn follow_own(ecs: &mut World) -> Option<()> {
         Some(entity) => {
             let mut entity = ecs.get_entity_mut(entity).ok()?;
             let mut component = entity.get_mut::<NavAgent>()?;
-            // How it is drawn is the game's choice.
+            // Keep `turns` and `base_offset`, which only affect drawing and are the game's choice.
             let NavAgent { turns, base_offset, .. } = *component;
             component.set_if_neq(settings.with_turning(turns).with_base_offset(base_offset));
             entity.insert_if_new(OwnAgent);

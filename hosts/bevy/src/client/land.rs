@@ -1,4 +1,5 @@
-//! Doors, links, blocks, paint and obstacles that have come or gone by id, or by a server's deltas.
+//! Spawns and removes entities for doors, links, blocks, paint and obstacles that were changed
+//! through the world's API or by a server's deltas, and not through components.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -45,7 +46,7 @@ fn has_new_floors(wayworld: &Wayworld) -> bool {
     wayworld.land_changes().iter().any(is_baked) || wayworld.events().iter().any(is_load)
 }
 
-/// Whether a change may take an entity or give one.
+/// Whether a change may require an entity to be spawned or to lose its component.
 fn is_news(wayworld: &Wayworld, change: &LiveChange) -> bool {
     match *change {
         DoorRemoved(id) => wayworld.entity_of(id).is_some(),
@@ -104,8 +105,8 @@ fn follow<P: Part>(
     present
 }
 
-/// A client that spawns its server's scene has each door twice. The game's entity then takes the
-/// server's door in place of its own. Returns the doors that this removes.
+/// A client that spawns the same scene as its server has each door twice. This binds the game's
+/// entity to the server's door, and removes the client's copy. Returns the removed doors.
 fn pair_doors(ecs: &mut World, live: &LiveState) -> Option<BTreeSet<DoorId>> {
     let wayworld = ecs.get_resource::<Wayworld>().filter(|it| it.role() == Role::Client)?;
     let doors = &wayworld.bindings.doors;
@@ -134,7 +135,7 @@ fn pair_doors(ecs: &mut World, live: &LiveState) -> Option<BTreeSet<DoorId>> {
     Some(removed)
 }
 
-/// Has the entities of the server's obstacles follow the origin.
+/// Repositions the entities of the server's obstacles after the origin has moved.
 pub(crate) fn place_obstacles(ecs: &mut World) {
     let ids = ecs.get_resource::<Wayworld>().map(|it| Vec::from_iter(it.bindings.obstacles.ids()));
     ids.into_iter().flatten().for_each(|id| _ = place_obstacle(ecs, id));

@@ -1,4 +1,4 @@
-//! Entities for what the world has gained or lost without them.
+//! Spawns and removes entities for things that the world gained or lost without a component.
 
 use bevy_ecs::prelude::*;
 
@@ -6,7 +6,8 @@ use crate::Wayworld;
 use crate::components::{Joined, OfLevel, Spawned};
 use crate::parts::Part;
 
-/// Spawns an entity for something of the server's. `extras` come with the part, for its observers.
+/// Spawns a mirror: an entity that shows something the server owns. `extras` are inserted together
+/// with the part, so that its observers see them.
 pub(super) fn spawn_mirror<P: Part>(
     ecs: &mut World,
     id: P::Id,
@@ -23,7 +24,8 @@ pub(super) fn spawn_mirror<P: Part>(
     };
 }
 
-/// Takes a part that the world has lost off its entity, or despawns an entity that came with it.
+/// Removes the component of a part that the world has lost. If the entity came with the level or
+/// from the server, despawns it instead.
 pub(super) fn drop_part<P: Part>(ecs: &mut World, id: P::Id) -> Option<()> {
     let mut wayworld = ecs.get_resource_mut::<Wayworld>()?;
     let (entity, applied) = P::table(&mut wayworld.bindings).unbind_id(id)?;
@@ -31,7 +33,7 @@ pub(super) fn drop_part<P: Part>(ecs: &mut World, id: P::Id) -> Option<()> {
     if entity.contains::<OfLevel>() {
         entity.despawn();
     } else if entity.get::<P>() == Some(&applied) {
-        // Otherwise the game has given it another since, which the next tick adds.
+        // A different value means that the game has replaced it since, and the next tick adds that.
         entity.remove::<P>();
     }
     Some(())

@@ -1,4 +1,4 @@
-//! Entities that follow the world where others lead it, as a server does its client's.
+//! Updates entities for changes that did not come from components, such as a server's deltas.
 
 mod agents;
 mod land;

@@ -45,7 +45,7 @@ pub struct NavAgent {
     pub acceleration: Option<f64>,
     /// See [`Agent::with_turn_rate`](wayworld::crowd::Agent::with_turn_rate).
     pub turn_rate: Option<f64>,
-    /// The higher searches first, and gives way less. The default is 0.
+    /// An agent with a higher priority searches first, and gives way less. The default is 0.
     pub priority: u8,
     /// How far the entity's origin is above its feet, such as half the height of a capsule.
     pub base_offset: f32,
@@ -136,7 +136,7 @@ impl NavAgent {
     }
 }
 
-/// An agent as of the last tick. It counts as changed only when one of its answers has.
+/// An agent's state as of the last tick. It counts as changed only when one of its values has.
 #[derive(Component, Clone, Copy, Debug, Default)]
 #[cfg_attr(
     feature = "reflect",
@@ -165,11 +165,11 @@ pub(crate) struct Answers {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Drawn {
-    /// Where the last tick left it.
+    /// The agent's pose after the last tick.
     pub pose: Option<Pose>,
-    /// Whether frames since then have drawn it short of there.
+    /// Whether frames since that tick have drawn an interpolated pose, short of `pose`.
     pub is_interpolated: bool,
-    /// Until it has, it keeps the rotation that it was spawned with.
+    /// Until the agent has walked, it keeps the rotation that it was spawned with.
     pub has_walked: bool,
 }
 
@@ -204,10 +204,10 @@ impl AgentState {
     reflect(no_auto_register, Component, Clone, Debug, PartialEq, Default)
 )]
 pub struct AgentMotion {
-    /// Level, in world units a second. For a [driven](Movement::Driven) agent, it is the velocity
-    /// that the agent wants until the next tick.
+    /// Horizontal, in world units a second. For a [driven](Movement::Driven) agent, it is the
+    /// desired velocity until the next tick.
     pub velocity: Vec3,
-    /// The way that it faces, which is level too.
+    /// The horizontal direction that it faces.
     pub facing: Dir3,
 }
 

@@ -44,8 +44,8 @@ pub struct CharacterSheet(pub Character);
 )]
 pub struct Fights(#[entities] pub Entity);
 
-/// The character that the bridge shows, and that takes commands with no subject. Of several, it is
-/// the last to get this.
+/// The character that the bridge shows, and that takes commands with no subject. If several have
+/// this component, the last to get it wins.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[require(CharacterSheet)]
 #[component(on_remove = depart(Departed::Controlled))]
@@ -75,7 +75,7 @@ pub struct Controlled;
     )
 )]
 pub struct Vitals {
-    /// What is left and the most, for each of [`VITALS`].
+    /// `[current, max]` for each of [`VITALS`].
     pools: [[u32; 2]; 3],
     escalation: Escalation,
 }

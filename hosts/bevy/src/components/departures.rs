@@ -39,7 +39,7 @@ pub(crate) fn depart(departed: Departed) -> impl Fn(DeferredWorld, HookContext) 
     }
 }
 
-/// The same for a component that brought along an `S` to show its state.
+/// As `depart`, but also removes `S`, the state components that the removed one required.
 pub(super) fn depart_with<S: Bundle>(departed: Departed) -> impl Fn(DeferredWorld, HookContext) {
     move |mut ecs, context| {
         ecs.commands().entity(context.entity).try_remove::<S>();

@@ -11,7 +11,8 @@ use wayworld::space::Place;
 use super::agent::NavAgent;
 use super::departures::{Departed, depart};
 
-/// What an agent is to do. Removing it stops the agent, and inserting the same again costs no search.
+/// What an agent is to do. Removing it stops the agent, and inserting the same again costs no
+/// search.
 ///
 /// The plugin removes it when the agent has arrived (but not from a follower), when the world
 /// refuses it, and when the entity's character is defeated or is commanded to move.
@@ -27,9 +28,10 @@ use super::departures::{Departed, depart};
 pub enum NavGoal {
     /// Walk as near to a point as it can get, as for a click.
     Closest(Vec3),
-    /// Walk to a goal, and be stuck for as long as there is no way.
+    /// Walk to a goal. The agent is stuck for as long as there is no route.
     Go(#[cfg_attr(feature = "reflect", reflect(remote = super::opaque::RemoteGoal))] Goal),
-    /// Keep within this many world units of a [`NavAgent`] or a [`NavOccupant`](crate::NavOccupant).
+    /// Keep within this many world units of a [`NavAgent`] or a
+    /// [`NavOccupant`](crate::NavOccupant).
     Follow(#[entities] Entity, f32),
     /// Walk through the places of a route, the first of which is the agent's own.
     Walk(
@@ -39,8 +41,8 @@ pub enum NavGoal {
     WalkThrough(Vec<Vec3>),
     /// Stand, and move for nobody.
     Hold,
-    /// Keep this level velocity, as a player does: along walls, and never off a ledge. A stepping
-    /// agent refuses it.
+    /// Keep this horizontal velocity, as a player does: along walls, and never off a ledge. A
+    /// stepping agent refuses it.
     Move(Vec3),
     /// Walk in formation with all who are given an equal order in the same tick. Its point is
     /// [of the world](crate::Wayworld::to_world).
@@ -51,7 +53,8 @@ pub enum NavGoal {
 }
 
 impl NavGoal {
-    /// Walk to a place or a point [of the world](crate::Wayworld::to_world), or to any other [`Goal`].
+    /// Walk to a place or a point [of the world](crate::Wayworld::to_world), or to any other
+    /// [`Goal`].
     pub fn to(goal: impl Into<Goal>) -> Self {
         Self::Go(goal.into())
     }

@@ -35,7 +35,7 @@ impl NavDoor {
         Self(self.0.with_state(state))
     }
 
-    /// Whom it lets in.
+    /// Whether it is open, closed or locked.
     pub fn state(&self) -> DoorState {
         self.0.state()
     }

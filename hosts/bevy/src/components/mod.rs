@@ -1,4 +1,4 @@
-//! The components that a game gives its entities. They are plain data: `parts` takes them to the
+//! The components that a game gives its entities. They are plain data, which `parts` applies to the
 //! world.
 
 mod agent;

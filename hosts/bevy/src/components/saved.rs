@@ -15,7 +15,7 @@ use bevy_reflect::prelude::*;
 pub struct SaveKey(pub String);
 
 impl SaveKey {
-    /// A key of this text.
+    /// Makes a key from a string.
     pub fn new(key: impl Into<String>) -> Self {
         Self(key.into())
     }
@@ -25,7 +25,7 @@ impl SaveKey {
 #[derive(Component)]
 pub(crate) struct Joined;
 
-/// Marks an entity that came with a level, and goes with it.
+/// Marks an entity that came with a level, and is despawned with it.
 #[derive(Component)]
 pub(crate) struct OfLevel;
 

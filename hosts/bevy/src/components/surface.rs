@@ -69,6 +69,7 @@ pub struct NavIgnore;
 #[component(on_remove = depart(Departed::Shape), clone_behavior = Ignore)]
 pub(crate) struct Shape {
     pub part: Part,
-    /// A part can't be sheared, so the triangles have the entity's rotation and scale in them.
+    /// A part's transform can't shear, so the entity's rotation and scale are baked into the
+    /// vertices.
     pub is_sheared: bool,
 }

@@ -23,8 +23,8 @@ pub enum Watcher {
     /// Loads regions, chunks and props within this many chunks, from 1 to 128. It sees those
     /// chunks that show through its [`Lens`].
     Camera(u32),
-    /// Loads as `Camera` does, but sees in every direction, so that chunks outside the picture
-    /// still cast shadows. Bevy's own frustum culling does the rest.
+    /// Loads as `Camera` does, but sees in every direction, so that chunks off screen still cast
+    /// shadows. Bevy's own frustum culling does the rest.
     AllRound(u32),
     /// Loads only regions, within this many world units, as around a player on a server.
     Focus(u32),
@@ -39,8 +39,8 @@ impl Default for Watcher {
     }
 }
 
-/// A watcher's projection, as from Bevy's `Camera::clip_from_view`. With none it sees every way.
-/// The `render` feature copies it from the entity's `Camera`.
+/// A watcher's projection, as from Bevy's `Camera::clip_from_view`. With `None`, it sees in every
+/// direction. The `render` feature copies it from the entity's `Camera`.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(
     feature = "reflect",

@@ -13,7 +13,7 @@ use crate::{NavAgent, NavGoal, NavOccupant, Wayworld};
 /// The ids of [`NavOccupant`]s count up from here, clear of those that a game sets by hand.
 const FIRST_OCCUPANT: u64 = 1 << 63;
 
-/// A floor this near to an agent's feet is its own. It is 1.2 m on a mesh, which is under a storey.
+/// An agent has a floor if one is this near to its feet. On a mesh that is 1.2 m, under a storey.
 const FLOOR_REACH_CELLS: f64 = 6.0;
 
 impl NavAgent {
@@ -36,12 +36,12 @@ impl NavAgent {
         Ok(id)
     }
 
-    /// The crowd settles how an agent moves as it is spawned, so a change takes a new one.
+    /// Replaces the agent, because movement, acceleration and turn rate are fixed at spawn.
     fn respawn(&self, wayworld: &mut Wayworld, entity: Entity, old: AgentId) -> Result<AgentId> {
         let point = wayworld.crowd().agent(old)?.pose(1.0).position;
         let id = self.spawn(wayworld, entity, point)?;
         Self::remove(wayworld, old)?;
-        // The old one was in its way.
+        // The old agent still occupied the spot when the new one was spawned.
         wayworld.order(id, Order::TeleportTo(point))?;
         let goals = &wayworld.bindings.goals;
         let followers = goals.entities().filter_map(|follower| match *goals.get(follower)? {

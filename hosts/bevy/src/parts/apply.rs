@@ -1,4 +1,4 @@
-//! The system that takes added, changed and removed components to the world.
+//! The systems that apply added, changed and removed components to the world.
 
 use std::collections::BTreeMap;
 
@@ -20,15 +20,16 @@ use crate::resource::Bindings;
 use crate::{CharacterSheet, Controlled, Failure, Fights, Lens, Watcher, Wayworld};
 use crate::{NavAgent, NavBlock, NavDoor, NavGoal, NavLink, NavObstacle, NavOccupant, NavPaint};
 
-/// How long agents wait for a scene. One that fails to load, or stays empty, must not keep them out.
+/// How long new agents wait for a scene's floor. A scene that fails to load, or stays empty, must
+/// not delay them for ever.
 const MAX_WAIT_SECONDS: u32 = 60;
 
-/// Has every `P` looked at again by the next [`apply`].
+/// Marks every `P` as changed, so that the next [`apply`] processes it.
 fn touch<P: Component<Mutability = Mutable>>(ecs: &mut World) {
     ecs.query::<&mut P>().iter_mut(ecs).for_each(|mut part| part.set_changed());
 }
 
-/// Touches the parts that follow their entities.
+/// Marks as changed the parts whose position comes from their entity's transform.
 pub(crate) fn touch_placed(ecs: &mut World) {
     touch::<NavOccupant>(ecs);
     touch::<NavDoor>(ecs);
@@ -41,7 +42,7 @@ pub(crate) fn touch_placed(ecs: &mut World) {
 
 pub(crate) fn touch_all(ecs: &mut World) {
     touch_placed(ecs);
-    // Goals, targets and control follow their agents and characters.
+    // Goals, targets and control are applied again along with their agents and characters.
     touch::<NavAgent>(ecs);
     touch::<NavBlock>(ecs);
     touch::<NavPaint>(ecs);
@@ -138,7 +139,7 @@ impl Applier<'_, '_> {
         }
     }
 
-    /// Applies the agents, but for new ones that wait for their floor to load. Returns those.
+    /// Applies the agents, except new ones whose floor is still loading. Returns those that wait.
     fn apply_agents(
         &mut self,
         wayworld: &mut Wayworld,
@@ -169,7 +170,7 @@ impl Applier<'_, '_> {
         false
     }
 
-    /// Has the next tick look at a part again.
+    /// Marks a part as changed, so that the next tick processes it again.
     fn retry<P: Component<Mutability = Mutable>>(&mut self, entity: Entity) {
         self.commands.queue(move |ecs: &mut World| {
             ecs.get_mut::<P>(entity).into_iter().for_each(|mut part| part.set_changed());
@@ -195,7 +196,8 @@ impl Applier<'_, '_> {
     }
 }
 
-/// A save calls this too. The systems are cached so that both see each change once.
+/// Applies all component changes. It runs before each tick and each save, with cached systems so
+/// that each change is seen only once.
 pub(crate) fn apply(ecs: &mut World) {
     #[cfg(feature = "mesh")]
     crate::surface::gather(ecs);
@@ -212,7 +214,7 @@ fn apply_departures(
 ) {
     for (entity, departed) in departures.0.drain(..) {
         let error = take_out(&mut wayworld, entity, departed).err();
-        // What the game has already removed by id is stale, and gone as it should be.
+        // `Stale` means that the game has already removed it by id, which is no failure.
         if let Some(error) = error.filter(|e| e.kind() != ErrorKind::Stale) {
             failures.write(Failure::logged(Some(entity), error));
         }
@@ -292,7 +294,8 @@ fn take_out(wayworld: &mut Wayworld, entity: Entity, departed: Departed) -> Resu
         Departed::Watcher => leave::<Watcher>(wayworld, entity),
         #[cfg(feature = "mesh")]
         Departed::Shape => leave::<Shape>(wayworld, entity),
-        // The plugin unbinds scenery before it despawns any, so this acts only for the game.
+        // The plugin unbinds scenery before despawning it, so anything still bound here was
+        // despawned by the game.
         Departed::Chunk | Departed::Prop => {
             let Bindings { chunks, props, has_lost_entities, .. } = &mut wayworld.bindings;
             *has_lost_entities |= chunks.unbind(entity).is_some() | props.unbind(entity).is_some();

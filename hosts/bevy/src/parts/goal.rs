@@ -11,7 +11,7 @@ use crate::resource::{Bindings, Table, lacks};
 use crate::{NavAgent, NavGoal, Wayworld};
 
 impl NavGoal {
-    /// A member of a group that has been given its order has a goal of its own, its slot.
+    /// The order for this goal. For `Group`, that is the agent's current goal: its formation slot.
     pub(crate) fn to_order(&self, wayworld: &Wayworld, id: AgentId) -> Result<Order> {
         Ok(match *self {
             Self::Closest(point) => Order::Go(Goal::closest(wayworld.to_world(point))),
@@ -65,7 +65,7 @@ impl Part for NavGoal {
         let id = wayworld.agent_id(site.entity)?;
         match self {
             _ if wayworld.own_agent() == Some(id) => predict(wayworld, self)?,
-            // `order_groups` has seen to it.
+            // `order_groups` has already given the order.
             Self::Group(_) => {}
             _ => {
                 let order = self.to_order(wayworld, id)?;
@@ -99,8 +99,8 @@ fn predict(wayworld: &mut Wayworld, goal: &NavGoal) -> Result<()> {
     Ok(())
 }
 
-/// Sends those who have new and equal group orders as one group, and binds their goals. Returns
-/// the members of the groups that the world refuses.
+/// Orders agents that have equal, new group orders as one group, and binds their goals. Returns the
+/// members of the groups that the world refuses.
 pub(super) fn order_groups<'a>(
     wayworld: &mut Wayworld,
     goals: impl Iterator<Item = (Entity, &'a NavGoal)>,

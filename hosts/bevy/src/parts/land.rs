@@ -47,7 +47,7 @@ impl Part for NavDoor {
         let door = self.placed(wayworld, site)?;
         let present = wayworld.door(id).ok().map(|present| present.with_state(self.state()));
         if present.as_ref() != Some(&door) {
-            // Only the world can say which node a single point comes to.
+            // Only the world knows which node a single point snaps to, so add the door and compare.
             let new = wayworld.add_door(door)?;
             if present != wayworld.door(new).ok() {
                 // Removing fails only if the game has already done it by id.
@@ -68,7 +68,8 @@ impl Part for NavDoor {
 }
 
 impl NavLink {
-    /// An end with no floor, or none yet, gets the place of its point, and the link dangles.
+    /// The link with its ends snapped to floors. An end with no floor yet keeps the place of its
+    /// point, and the link dangles.
     fn placed(&self, wayworld: &Wayworld, site: Site) -> Result<Link> {
         self.0.map_points(|point| {
             let point = site.placement(wayworld)?.apply(point);
@@ -103,7 +104,7 @@ impl Part for NavLink {
         (id, old): (LinkId, Self),
     ) -> Result<LinkId> {
         let link = self.placed(wayworld, site)?;
-        // An end can't be snapped while its region is away, so it stays until that is back.
+        // An end can't be snapped while its region is unloaded, so it stays put until that loads.
         let stays = |before: Place, now: Place| {
             let region = wayworld.grid().region_of(before);
             before == now || !wayworld.is_loaded(region) && region == wayworld.grid().region_of(now)

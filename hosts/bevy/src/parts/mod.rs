@@ -1,4 +1,5 @@
-//! Takes components to the world. A *part* is a component that stands for something there.
+//! Applies components to the world. A *part* is a component that stands for something in the world,
+//! such as an agent or a door.
 
 mod agent;
 mod apply;

@@ -13,11 +13,11 @@ use crate::{Lens, Wayworld};
 /// A component that stands for something in the world.
 pub(crate) trait Part: Component + Clone + PartialEq {
     type Id: Copy + Ord + Hash;
-    /// The entities to look at.
+    /// The query filter for entities whose part may need to be applied.
     type Changes: QueryFilter + 'static;
 
     const NAME: &str;
-    /// Whether the world may need it again although its value is the same.
+    /// Whether it is applied again even if its value is unchanged, as when its entity has moved.
     const IS_REAPPLIED: bool = false;
     /// Whether it is taken off its entity if the world refuses it.
     const IS_DROPPED_IF_REFUSED: bool = false;
@@ -30,7 +30,8 @@ pub(crate) trait Part: Component + Clone + PartialEq {
 
     fn remove(wayworld: &mut Wayworld, id: Self::Id) -> Result<()>;
 
-    /// After an error, the world is as it was.
+    /// Applies a changed value, and returns the id, which may be new. An error leaves the world as
+    /// it was.
     fn update(
         &self,
         wayworld: &mut Wayworld,
@@ -40,7 +41,8 @@ pub(crate) trait Part: Component + Clone + PartialEq {
         replace(self, wayworld, site, old.0)
     }
 
-    /// The same on a client, for something of the server's. The next delta must find it as it was.
+    /// As `update`, on a client, for something that the server owns. The server's next delta must
+    /// find that as it was, under the same id.
     fn update_mirror(&self, _: &mut Wayworld, old: (Self::Id, Self)) -> Result<Self::Id> {
         Ok(old.0)
     }
@@ -63,7 +65,7 @@ pub(crate) fn leave<P: Part>(wayworld: &mut Wayworld, entity: Entity) -> Result<
     bound.filter(|_| !is_mirror).map_or(Ok(()), |(id, _)| P::remove(wayworld, id))
 }
 
-/// The entity that a part is on.
+/// The entity that a part is on, with lazy access to its transform and lens.
 #[derive(Clone, Copy)]
 pub(crate) struct Site<'a> {
     pub entity: Entity,

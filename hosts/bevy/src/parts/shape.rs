@@ -1,4 +1,4 @@
-//! How the scene's triangles reach the level, as its parts.
+//! Adds the scene's triangles to the level, as `wayworld::terrain::Part`s.
 
 use std::collections::BTreeSet;
 
@@ -11,8 +11,8 @@ use crate::Wayworld;
 use crate::components::Shape;
 use crate::resource::{Bindings, Table};
 
-/// A move by less than this share of a cell is not worth a bake. Rounding makes such moves when the
-/// origin shifts, and so do bodies at rest.
+/// A move by less than this fraction of a cell is not worth a bake. Such moves come from rounding
+/// when the origin shifts, and from physics bodies at rest.
 const LEAST_MOVE_CELLS: f64 = 0.01;
 /// The same for the components of a rotation or a scale.
 const LEAST_TURN: f64 = 1e-6;
@@ -71,7 +71,8 @@ impl Part for Shape {
     }
 }
 
-/// Removes the parts of a save that today's scene lacks. Until there is a scene, they are the floor.
+/// Removes the parts of a restored save that the current scene lacks. They are kept until there is
+/// a scene, so that agents have a floor.
 pub(super) fn drop_unclaimed(wayworld: &mut Wayworld) -> Result<()> {
     if wayworld.bindings.shapes.ids().next().is_none() {
         return Ok(());
@@ -80,8 +81,8 @@ pub(super) fn drop_unclaimed(wayworld: &mut Wayworld) -> Result<()> {
     unclaimed.into_values().flatten().try_for_each(|id| wayworld.remove_part(id))
 }
 
-/// Bakes new parts ahead of the tick, with the regions that they make around some points. Whatever is
-/// spawned there along with its floor would otherwise land on the floor below, or on none.
+/// Bakes new parts before the tick, and loads the regions that they create near `points`. Otherwise
+/// anything spawned together with its floor would land on the floor below, or on none.
 pub(super) fn bake_around(wayworld: &mut Wayworld, points: &[[f64; 3]]) -> Result<()> {
     let grid = wayworld.grid();
     let places = points.iter().filter_map(|&point| grid.place_at(point).ok());

@@ -25,7 +25,7 @@ impl Watcher {
         };
         Ok(match (self, lens.0) {
             (Self::Camera(radius), Some(clip_from_view)) => {
-                // The eye stays out of the matrix, which is then precise at any distance.
+                // Keep the eye out of the matrix, so that it stays precise far from the origin.
                 let view = DMat4::from_mat3(at.affine().matrix3.as_dmat3()).inverse();
                 let columns = (clip_from_view.as_dmat4() * view).to_cols_array();
                 let camera = Camera::from_matrix(columns, DepthRange::OneToZero);

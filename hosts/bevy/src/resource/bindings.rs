@@ -1,4 +1,4 @@
-//! Which entity stands for what.
+//! The mapping between entities and the world's ids.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::Hash;
@@ -15,11 +15,12 @@ use wayworld::world::WatcherId;
 use crate::{CharacterSheet, Controlled, Fights, Watcher};
 use crate::{NavAgent, NavBlock, NavDoor, NavGoal, NavLink, NavObstacle, NavOccupant, NavPaint};
 
-/// Entities and ids, one to one, with the value that the world last took from each entity.
+/// A one-to-one map of entities and ids, with the component value last applied for each.
 pub(crate) struct Table<I, V = ()> {
     rows: EntityHashMap<(I, V)>,
     entities: FxHashMap<I, Entity>,
-    /// On a client, those that show something of the server's, and can't change or remove it.
+    /// On a client, the entities that show something the server owns, and can't change or remove
+    /// it.
     mirrors: EntityHashSet,
 }
 
@@ -90,7 +91,7 @@ pub(crate) struct Bindings {
     pub obstacles: Table<ObstacleId, NavObstacle>,
     #[cfg(feature = "mesh")]
     pub shapes: Table<PartId, crate::components::Shape>,
-    /// The parts of a restored save that the scene has yet to claim, by the bits of their positions.
+    /// The parts of a restored save that no scene entity has matched yet, by their position's bits.
     pub unclaimed_parts: BTreeMap<[u64; 3], Vec<PartId>>,
     pub remote_agents: Table<AgentId>,
     pub characters: Table<CharacterId, CharacterSheet>,
@@ -99,12 +100,12 @@ pub(crate) struct Bindings {
     pub watchers: Table<WatcherId, Watcher>,
     pub chunks: Table<VoxelChunkKey>,
     pub props: Table<InstanceId>,
-    /// The game has despawned a chunk, a prop or a mirror, which is to come back.
+    /// The game has despawned a chunk, a prop or a mirror, which must be spawned again.
     pub has_lost_entities: bool,
 }
 
 impl Bindings {
-    /// The parts that came from the scene, in order.
+    /// The ids of the level parts that came from the scene, sorted.
     pub(crate) fn scene_parts(&self) -> Vec<PartId> {
         let parts = self.unclaimed_parts.values().flatten().copied();
         #[cfg(feature = "mesh")]

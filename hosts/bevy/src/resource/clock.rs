@@ -2,7 +2,7 @@
 
 use bevy_time::{Fixed, Time};
 
-/// The default is that of a world that is yet to be installed: nothing is due.
+/// With the default value no tick is ever due, as suits a world that is not yet installed.
 #[derive(Debug, Default)]
 pub(crate) struct Clock {
     steps_per_tick: u32,
@@ -13,8 +13,8 @@ pub(crate) struct Clock {
 }
 
 impl Clock {
-    /// Moves the fixed rate to the nearest multiple of the world's. At any other, ticks would come
-    /// unevenly and agents would judder.
+    /// Changes Bevy's fixed rate to the nearest multiple of the world's tick rate. At any other
+    /// rate, ticks would come unevenly and agents would judder.
     pub(crate) fn new(world: &wayworld::World, time: Option<&mut Time<Fixed>>) -> Self {
         let rate = f64::from(world.ticks_per_second());
         let steps = time.map_or(1, |time| {
@@ -43,7 +43,7 @@ impl Clock {
         (self.steps_since_tick, self.has_ticked) = (0, true);
     }
 
-    /// How far to draw from the tick before the last (0) to the last (1).
+    /// The interpolation factor, from 0 at the tick before the last to 1 at the last.
     pub(crate) fn fraction(&self, time: &Time<Fixed>) -> f64 {
         let steps = f64::from(self.steps_since_tick) + time.overstep_fraction_f64();
         (steps / f64::from(self.steps_per_tick.max(1))).min(1.0)

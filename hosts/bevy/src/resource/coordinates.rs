@@ -20,7 +20,7 @@ impl Wayworld {
         self.origin
     }
 
-    /// Moves that point, to keep transforms precise in a large world. Agents, chunks and props
+    /// Moves the origin, to keep transforms precise in a large world. Agents, chunks and props
     /// follow in this frame's `PostUpdate`; other entities are the game's to move.
     ///
     /// # Errors

@@ -11,7 +11,7 @@ use wayworld::visibility::DrawSet;
 
 #[derive(Default)]
 pub(crate) struct Culling {
-    /// Of each watcher that is a camera.
+    /// The draw set of each watcher that is a camera.
     pub sets: EntityHashMap<DrawSet>,
     /// What all watchers see together.
     pub seen: FxHashSet<VoxelChunkKey>,
@@ -21,7 +21,7 @@ pub(crate) struct Culling {
     pub has_new_scenery: bool,
 }
 
-/// An agent that frames draw between two ticks.
+/// An agent whose transform is interpolated between ticks.
 #[derive(Clone, Copy)]
 pub(crate) struct Mover {
     pub entity: Entity,

@@ -21,11 +21,11 @@ pub(crate) struct Manifest {
     pub records: Vec<Record>,
     pub origin: [f64; 3],
     pub occupants_made: u64,
-    /// Those of entities, which are not restored: the entities that are there add their own.
+    /// The watchers that belonged to entities. A restore removes them, and entities add their own.
     pub watchers: Vec<WatcherId>,
-    /// Those that came from the scene's meshes and colliders, which are the game's to spawn again.
+    /// The level parts from the scene's meshes and colliders, which the game must spawn again.
     pub scene_parts: Vec<PartId>,
-    /// Tells the run of the app that saved, in which the records' entities are still good.
+    /// Identifies the run of the app that saved. `Record::entity` is valid only in that run.
     pub run: u64,
     #[serde(skip)]
     pub is_restored: bool,
@@ -35,7 +35,7 @@ pub(crate) struct Manifest {
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Record {
-    /// Its bits.
+    /// From `Entity::to_bits`.
     pub entity: Option<u64>,
     pub key: Option<String>,
     pub name: Option<String>,
@@ -47,19 +47,19 @@ pub(crate) struct Record {
     pub occupant: Option<Occupant>,
     pub character: Option<(CharacterId, CharacterSheet)>,
     pub door: Option<DoorId>,
-    /// The component, if it has points. The world has only their places.
+    /// The component, if the door was given by points. The world keeps only the resulting places.
     pub door_of_points: Option<NavDoor>,
     pub link: Option<(LinkId, NavLink)>,
     pub block: Option<(BlockId, NavBlock)>,
     pub paint: Option<(PaintId, NavPaint)>,
-    /// With its transform relative to the entity. The world has its shape.
+    /// The obstacle's id, and its transform relative to the entity. The world has its shape.
     pub obstacle: Option<(ObstacleId, Transform)>,
 }
 
 impl Manifest {
     pub(crate) const VERSION: u32 = 1;
 
-    /// An entity for everything that a world has.
+    /// Records for the doors, links, blocks, paint, agents and characters that a world has.
     pub(crate) fn of_level(world: &wayworld::World) -> Self {
         let (live, new) =
             (world.live_state(), || Record { is_of_level: true, ..Record::default() });
@@ -125,7 +125,7 @@ impl Record {
             || self.paint.is_some()
     }
 
-    /// Whether its transform is the state of play, and not the level's design.
+    /// Whether its transform is game state, and not part of the level's design.
     pub(crate) fn moves_in_play(&self) -> bool {
         let is_someone =
             self.agent.is_some() || self.occupant.is_some() || self.character.is_some();

@@ -34,9 +34,9 @@ use super::manifest::Manifest;
 #[derive(Resource)]
 pub struct Wayworld {
     pub(crate) world: wayworld::World,
-    /// The entities that it brings, until it has been installed.
+    /// The entities to spawn or match when the world is installed. `None` after that.
     pub(crate) manifest: Option<Manifest>,
-    /// Tells whether it has been out of the app since it was installed.
+    /// The installation count when this was installed. A mismatch means that it was removed since.
     pub(crate) installation: u64,
     pub(crate) bindings: Bindings,
     pub(crate) clock: Clock,

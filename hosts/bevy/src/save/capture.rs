@@ -83,13 +83,14 @@ pub(super) fn saved_transform(
 ) -> Option<([f32; 3], [f32; 4], [f32; 3])> {
     let local = *ecs.get::<Transform>(entity)?;
     let global = parent_of(ecs, entity).map_or(local, |it| (it * local).compute_transform());
-    // JSON has no other numbers.
+    // JSON can't hold NaN or infinity.
     global
         .is_finite()
         .then(|| (global.translation.into(), global.rotation.into(), global.scale.into()))
 }
 
-/// Worked out from the hierarchy, since a new entity's `GlobalTransform` is not yet right.
+/// The parent's global transform. It is worked out from the hierarchy, since a new entity's
+/// `GlobalTransform` is not yet right.
 pub(super) fn parent_of(ecs: &World, entity: Entity) -> Option<GlobalTransform> {
     let locals = ancestors(ecs, entity).map_while(|it| ecs.get::<Transform>(it));
     locals.map(|&it| GlobalTransform::from(it)).reduce(|inner, outer| outer * inner)

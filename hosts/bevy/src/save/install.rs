@@ -1,4 +1,4 @@
-//! Notices that the world has come, gone or been replaced, and brings entities into line.
+//! Detects that the `Wayworld` resource was inserted, removed or replaced, and updates entities.
 
 use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
@@ -39,7 +39,7 @@ pub(crate) fn install(ecs: &mut World) {
     if let Some(reader) = ecs.get_resource_mut::<Wayworld>().map(|mut it| it.reader()) {
         ecs.insert_resource(Slots(reader));
     }
-    // An entity that takes a saved one's place must not lose that for what it had before.
+    // Forget pending removals, or they would delete the restored parts of the same entities.
     ecs.insert_resource(Departures::default());
     adopt(ecs, &manifest);
     parts::touch_all(ecs);
@@ -85,7 +85,7 @@ fn adopt(ecs: &mut World, manifest: &Manifest) {
         let alive = found.filter(|found| ecs.get_entity(found.entity).is_ok());
         alive.unwrap_or_else(|| Match { entity: ecs.spawn(Spawned).id(), keeps_transform: false })
     }));
-    // All are bound before any has its components, so that goals and observers find the others.
+    // Bind every entity before inserting components, so that goals and observers find the others.
     let Some(mut wayworld) = ecs.get_resource_mut::<Wayworld>() else { return };
     let pairs = || matches.iter().zip(&manifest.records);
     pairs().for_each(|(found, record)| bind(&mut wayworld, found.entity, record));
@@ -96,7 +96,8 @@ fn adopt(ecs: &mut World, manifest: &Manifest) {
     pairs.into_iter().for_each(|(&found, record)| furnish(ecs, found, record));
 }
 
-/// Their models go with them. A camera or an agent that the game has attached is set free.
+/// Despawns the plugin's own entities with their children, such as models. A camera or an agent
+/// that the game has attached is detached first.
 fn despawn_own(ecs: &mut World, entities: Vec<Entity>) {
     let doomed = EntityHashSet::from_iter(entities.iter().copied());
     let mut attached = ecs
@@ -116,7 +117,7 @@ fn bind_part<P: Part>(wayworld: &mut Wayworld, entity: Entity, part: Option<(P::
     }
 }
 
-/// What a client's world already has is its level's or its server's.
+/// As `bind_part`, but on a client it binds a mirror, since the level or the server owns the part.
 fn bind_existing<P: Part>(wayworld: &mut Wayworld, entity: Entity, part: Option<(P::Id, P)>) {
     match part {
         Some((id, part)) if wayworld.role() == Role::Client => {
@@ -161,7 +162,8 @@ fn bind_intents(wayworld: &mut Wayworld, entity: Entity, record: &Record) {
     bind_part(wayworld, entity, controlled.zip(Some(Controlled)));
 }
 
-/// The key and the name go first, so that observers of the rest can tell who has come.
+/// Inserts a record's components. The key and the name go first, so that observers of the rest can
+/// identify the entity.
 fn furnish(ecs: &mut World, Match { entity, keeps_transform }: Match, record: &Record) {
     insert(ecs, entity, record.key.clone().map(SaveKey));
     insert(ecs, entity, record.name.clone().map(Name::new));
@@ -181,7 +183,7 @@ fn furnish(ecs: &mut World, Match { entity, keeps_transform }: Match, record: &R
     show::<Controlled>(ecs, entity);
 }
 
-/// The saved transform, from the parent that the entity has now, unless it is there already.
+/// The saved transform relative to the entity's current parent, or `None` if it is there already.
 fn local_transform(ecs: &World, entity: Entity, record: &Record) -> Option<Transform> {
     let (translation, rotation, scale) =
         record.transform.filter(|&saved| Some(saved) != saved_transform(ecs, entity))?;
@@ -194,7 +196,7 @@ fn local_transform(ecs: &World, entity: Entity, record: &Record) -> Option<Trans
     Some(parent.map_or(global, |parent| GlobalTransform::from(global).reparented_to(&parent)))
 }
 
-/// An observer may have despawned the entity.
+/// Inserts a component, unless an observer has despawned the entity.
 fn insert(ecs: &mut World, entity: Entity, component: Option<impl Component>) {
     if let (Some(component), Ok(mut entity)) = (component, ecs.get_entity_mut(entity)) {
         entity.insert(component);

@@ -25,12 +25,12 @@ pub(super) type HasParts = Or<(
 #[derive(Clone, Copy)]
 pub(super) struct Match {
     pub entity: Entity,
-    /// It is a fixture of the scene, which may have been moved by a patch.
+    /// True for a fixture that was matched by name alone, since a patch may have moved it.
     pub keeps_transform: bool,
 }
 
-/// The entity of each record, if it is there: the one with its key, the very one that was saved,
-/// one of the game's with its name, parts and transform, or the only one with its name and parts.
+/// Finds each record's entity. In order, it tries: the same `SaveKey`; the same `Entity`, within
+/// one run; the same name, parts and transform; and a unique name and parts.
 pub(super) fn find(ecs: &mut World, manifest: &Manifest) -> Vec<Option<Match>> {
     let mut keys = ecs.query::<(&SaveKey, Entity)>();
     let mut keyless =
@@ -83,7 +83,7 @@ struct Matcher<'a> {
     taken: EntityHashSet,
 }
 
-/// What becomes of records and entities that share a trait with others.
+/// What to do when several records or entities have the same key.
 #[derive(PartialEq)]
 enum Tie {
     InOrder,
@@ -91,7 +91,7 @@ enum Tie {
 }
 
 impl<'a> Matcher<'a> {
-    /// Pairs the records and entities that are left by some trait.
+    /// Pairs the unmatched records and entities that have the same key.
     fn pair<T: Ord>(
         &mut self,
         entities: impl Iterator<Item = (T, Entity)>,
@@ -119,7 +119,7 @@ impl<'a> Matcher<'a> {
     }
 }
 
-/// Adding 0 makes −0 equal to it.
+/// A transform's bits, for exact comparison. Adding 0 turns −0 into 0.
 fn bits((translation, rotation, scale): ([f32; 3], [f32; 4], [f32; 3])) -> Vec<u32> {
     [&translation[..], &rotation, &scale]
         .concat()

@@ -37,8 +37,8 @@ pub fn save(ecs: &mut World) -> Result<Save> {
 impl Wayworld {
     /// Makes the world that was [saved](fn@save). Once it has been inserted, each saved entity is
     /// back with its components of this crate, its `Transform`, `Name` and `SaveKey`. It is the
-    /// game's own entity if that can be found, and otherwise a new one. The plugin despawns only what
-    /// it has spawned itself; see [`NotInSave`](crate::NotInSave).
+    /// game's own entity if that can be found, and otherwise a new one. The plugin despawns only
+    /// what it has spawned itself; see [`NotInSave`](crate::NotInSave).
     ///
     /// On a patched level the components show what the world has made of them, and
     /// [`adjustments`](wayworld::World::adjustments) lists what had to change.

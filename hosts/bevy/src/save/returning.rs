@@ -1,4 +1,4 @@
-//! A world that is inserted again after some time out of the app.
+//! Handles a world that is inserted again after it was removed from the app.
 
 use bevy_ecs::prelude::*;
 
@@ -7,7 +7,7 @@ use crate::resource::Manifest;
 use crate::{CharacterSheet, Controlled, Fights, Watcher, Wayworld};
 use crate::{NavAgent, NavBlock, NavDoor, NavGoal, NavLink, NavObstacle, NavOccupant, NavPaint};
 
-/// Keeps the entities that have lasted, and lists what needs a new one.
+/// Keeps the bindings of entities that still exist. Returns records for parts that need a new one.
 pub(super) fn readmit(ecs: &World, wayworld: &mut Wayworld) -> Manifest {
     release::<NavGoal>(ecs, wayworld);
     release::<NavOccupant>(ecs, wayworld);
@@ -49,7 +49,7 @@ fn lost<P: Part>(ecs: &World, wayworld: &mut Wayworld) -> Vec<Entity> {
 
 fn release<P: Part>(ecs: &World, wayworld: &mut Wayworld) {
     for entity in lost::<P>(ecs, wayworld) {
-        // It fails only for what is gone already.
+        // This fails only if the part has already been removed.
         _ = leave::<P>(wayworld, entity);
     }
 }

@@ -21,16 +21,16 @@ use crate::components::Shape;
 use crate::{Failure, NavAgent, NavDoor, NavIgnore, NavObstacle, NavOccupant};
 use crate::{NavSurface, SurfaceSource};
 
-/// Axes whose cosine is under this count as square to each other.
+/// Axes count as perpendicular if the cosine between them is under this.
 const MAX_SHEAR: f32 = 1e-4;
 
 type IsLeftOut =
     Or<(With<NavIgnore>, With<NavAgent>, With<NavOccupant>, With<NavDoor>, With<NavObstacle>)>;
 
-/// The entities to look at again.
+/// The entities whose `Shape` may be out of date.
 #[derive(Resource, Default)]
 struct Stale {
-    /// With their descendants.
+    /// Entities whose descendants are stale too.
     trees: EntityHashSet,
     entities: EntityHashSet,
 }
@@ -41,7 +41,7 @@ pub(crate) struct Loading(pub bool);
 
 pub(crate) fn build(app: &mut App) {
     type Structure = (NavSurface, ChildOf, NavIgnore, NavAgent, NavOccupant, NavDoor, NavObstacle);
-    // In every frame, to read a mesh before the renderer takes its vertices away.
+    // Runs in every frame, to read a mesh before the renderer extracts its vertices.
     let each_frame = gather.after(AssetEventSystems).after(TransformSystems::Propagate);
     app.init_resource::<Stale>().init_resource::<Loading>().add_systems(PostUpdate, each_frame);
     watch::<Structure>(app);
@@ -61,7 +61,8 @@ fn watch<B: Bundle>(app: &mut App) {
     .add_observer(|on: On<Remove, B>, mut stale: ResMut<Stale>| _ = stale.trees.insert(on.entity));
 }
 
-/// The tick calls this too. The systems are cached so that both see each change once.
+/// Updates the `Shape`s. It runs in every frame and before each tick, with cached systems so that
+/// each change is seen only once.
 pub(crate) fn gather(ecs: &mut World) {
     _ = ecs.run_system_cached(note_changes);
     _ = ecs.run_system_cached(refresh);
@@ -89,7 +90,7 @@ fn note_changes(
     stale.entities.extend(sheared.map(|(entity, ..)| entity));
 }
 
-/// The linear part of a transform, if no rotation and scale can stand for it.
+/// The linear part of a transform, if it has shear, which no rotation and scale can express.
 fn shear_of(transform: &GlobalTransform) -> Option<Mat3A> {
     let matrix = transform.affine().matrix3;
     let [x, y, z] = [matrix.x_axis, matrix.y_axis, matrix.z_axis].map(|it| it.normalize_or_zero());
@@ -110,10 +111,10 @@ struct Scene<'w, 's> {
     colliders: triangles::Colliders<'w, 's>,
 }
 
-/// What is known of the meshes that surfaces use.
+/// A cache of the meshes that surfaces use.
 #[derive(Default)]
 struct Library {
-    /// Instances share a part, which outlasts the vertices of a mesh that only the GPU keeps.
+    /// One part for all instances of a mesh. It stays usable once only the GPU has the vertices.
     parts: FxHashMap<AssetId<Mesh>, Result<Option<Part>>>,
     /// The entities whose meshes have yet to load.
     waiting: FxHashMap<AssetId<Mesh>, EntityHashSet>,
@@ -121,7 +122,7 @@ struct Library {
 }
 
 impl Library {
-    /// Marks the entities whose meshes have come, changed or gone.
+    /// Marks the entities whose meshes have loaded, changed or been removed.
     fn follow(&mut self, scene: &Scene, events: &Messages<AssetEvent<Mesh>>, stale: &mut Stale) {
         let mut outdated = FxHashSet::default();
         for event in self.events.read(events) {
@@ -205,7 +206,7 @@ fn refresh(
         }
     }
     entities.extend(visited);
-    // The order decides the parts' ids, which every run should share.
+    // Sort, because the order decides the parts' ids, which must be the same in every run.
     let mut entities = Vec::from_iter(entities);
     entities.sort_unstable();
     for entity in entities {

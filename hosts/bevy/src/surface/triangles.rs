@@ -23,7 +23,7 @@ pub(super) struct Triangles {
 }
 
 impl Triangles {
-    /// A mesh of points or lines has none.
+    /// Reads a mesh's triangles. A mesh of points or lines has none.
     pub(super) fn of_mesh(mesh: &Mesh) -> Result<Self> {
         let refusal = |cause| Error::new(ErrorKind::Invalid, cause);
         let extracted =
@@ -52,7 +52,7 @@ impl Triangles {
         Ok(Self { vertices: positions.iter().copied().map(Vec3::from).collect(), indices })
     }
 
-    /// Without the collider's scale, which is its entity's.
+    /// Triangulates a collider without its scale, which the entity's transform supplies.
     #[cfg(feature = "avian")]
     pub(super) fn of_collider(collider: &Collider) -> Result<Self> {
         let mesh = TrimeshBuilder::new(collider.shape().clone()).build().map_err(|error| {

@@ -9,9 +9,9 @@ use wayworld::{Result, World};
 use crate::picture::{Dot, RouteLine};
 
 const SHOWN: usize = 6;
-/// Routes kept to choose from.
+/// How many agents' routes are considered for the picture.
 const CANDIDATES: usize = 4096;
-/// The side, in world units, of the squares by which routes are told apart.
+/// Overlap between routes is measured on a grid of squares with this side, in world units.
 const SQUARE: f64 = 32.0;
 
 pub(super) struct Gallery {
@@ -19,7 +19,7 @@ pub(super) struct Gallery {
 }
 
 impl Gallery {
-    /// The candidates are the routes that agents have yet to walk.
+    /// Collects the remaining route of each agent, as candidates to draw.
     pub(super) fn of(world: &World) -> Self {
         let grid = world.view().grid();
         let route = |agent: AgentView<'_>| RouteLine {
@@ -55,7 +55,7 @@ impl Gallery {
     }
 }
 
-/// The trees, rocks and fences of an area, and then the agents.
+/// A dot for each prop in `area`, and then one for each agent.
 pub(super) fn dots(world: &World, area: Area) -> Result<Vec<Dot>> {
     let mut dots = Vec::new();
     if let Some(scatter) = world.props().map(|props| props.scatter()) {

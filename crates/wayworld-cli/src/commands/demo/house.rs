@@ -30,7 +30,7 @@ const DRAWN_TICKS: usize = 200;
 pub(super) struct House {
     world: World,
     seed: u64,
-    /// How many goals have been drawn.
+    /// How many random goals have been picked. Hashing this with the seed gives the next.
     draws: u64,
     tracks: BTreeMap<AgentId, Vec<[f64; 3]>>,
 }

@@ -28,7 +28,7 @@ use crate::level::DEFAULT_SEED;
 use crate::origin::{LevelOrigin, LevelSource};
 use crate::picture::Picture;
 
-/// A region arrives this many ticks after its load begins: two seconds of the game's time.
+/// A region arrives this many ticks after its load begins: two seconds of game time.
 const LOAD_TICKS: u32 = 40;
 
 const EXAMPLES: &str = "\

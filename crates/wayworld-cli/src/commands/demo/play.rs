@@ -13,18 +13,18 @@ use wayworld::{Result, World};
 
 /// Voxel columns along each side of the world.
 pub(crate) const SIDE: u32 = 1024;
-/// A height above every generated floor, from which a point snaps to the top one.
+/// A height above every generated floor, so that a point there snaps to the top floor.
 const SKY_HEIGHT: f64 = 200.0;
 /// The height of the top floor of the tallest house.
 const TOP_FLOOR_HEIGHT: u64 = 20;
 /// Travellers start within this many columns of one corner, so that the rest streams in.
 const START_AREA_SIDE: u64 = 440;
-/// The farthest that a goal is along each axis, in world units.
+/// The greatest distance from an agent to its new goal along each axis, in world units.
 const GOAL_RANGE: u64 = 120;
 /// One goal in this many is a house, and one door in this many is shut at a time.
 const HOUSE_SHARE: u64 = 40;
 const SHUT_SHARE: u64 = 8;
-/// The most goals that are handed out in a tick, and how many points are tried for each.
+/// The most goals that are handed out in a tick. `TRIES` random points are tried for each.
 const GOALS_PER_TICK: usize = 64;
 const TRIES: usize = 8;
 /// World units that the camera flies in a tick.
@@ -44,7 +44,7 @@ pub(crate) struct Play {
 }
 
 impl Play {
-    /// Fills a new world.
+    /// Adds the doors, the travellers and the hero to a new world.
     pub(crate) fn new(
         world: &mut World,
         doorways: Vec<Doorway>,
@@ -85,12 +85,12 @@ impl Play {
         Ok(play)
     }
 
-    /// Has a camera fly over the world.
+    /// Adds a camera that flies over the world.
     pub(crate) fn with_flight(self, world: &mut World) -> Result<Self> {
         Ok(Self { camera: Some(world.watch(flight(0))?), ..self })
     }
 
-    /// Does what the game does before each tick.
+    /// Runs before each tick: gives idle agents goals, moves the camera and may toggle a door.
     pub(crate) fn prepare(&mut self, world: &mut World) -> Result<()> {
         let hero = world.characters().controlled().and_then(|hero| world.agent_of(hero));
         self.idle.extend(world.events().iter().filter_map(|event| match event {
@@ -113,7 +113,7 @@ impl Play {
         self.swing_a_door(world)
     }
 
-    /// The first traveller is a character, with a troll to fight.
+    /// Makes the first traveller the controlled character, with a troll to fight.
     fn add_hero(&mut self, world: &mut World) -> Result<()> {
         let troll = Character::default()
             .with_boss(true)
@@ -169,7 +169,7 @@ impl Play {
         self.leads_to(world, from, point)
     }
 
-    /// The floor at a point, if it is loaded and there is a way to it and back.
+    /// The floor at `point`, if it is loaded and there are routes from `from` to it and back.
     fn leads_to(&mut self, world: &World, from: Place, point: [f64; 3]) -> Option<Place> {
         let to = floor(world, point)?;
         let mut is_open = |from: Place, to: Place| {
@@ -178,7 +178,7 @@ impl Play {
         (is_open(from, to) && is_open(to, from)).then_some(to)
     }
 
-    /// A point before or behind the doorway that is nearest to a column, at any height.
+    /// A point on a random side of the doorway nearest to a column, at a random height.
     fn house(&mut self, [x, z]: [f64; 2]) -> Option<[f64; 3]> {
         let gap = |doorway: &&Doorway| {
             (doorway.min[0] - x as i32).abs() + (doorway.min[2] - z as i32).abs()

@@ -14,7 +14,7 @@ use crate::console::{Report, counted};
 #[derive(Default)]
 pub(super) struct DemoStats {
     times: Vec<Duration>,
-    /// The demo runs faster than a game would, and so gets ahead of its loads.
+    /// Time spent waiting for regions. The demo ticks faster than a game, and outruns its loads.
     waited: Duration,
     loads: u64,
     unloads: u64,

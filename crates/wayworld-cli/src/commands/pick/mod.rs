@@ -95,7 +95,7 @@ pub(super) fn is_preset(file: &Path) -> bool {
     file.as_os_str() == "preset:countryside"
 }
 
-/// Reads a file of collections, prints its warnings, and begins a report that has them.
+/// Reads a file of collections and prints its warnings. The returned report has them as JSON.
 pub(super) fn open_recipe(file: &Path) -> Result<(Recipe, Report)> {
     let (recipe, warnings) = match is_preset(file) {
         true => (Recipe::countryside(), Vec::new()),

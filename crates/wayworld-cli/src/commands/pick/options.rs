@@ -109,7 +109,8 @@ impl ChoiceArguments {
             }))
     }
 
-    /// The columns that hold the index of entries and that of variants, where those are picked so.
+    /// The names of the index columns for entries and for variants. Each is `None` unless that pick
+    /// is by index.
     pub(super) fn index_columns(&self) -> [Option<&str>; 2] {
         let [entries, variants] = self.pickings().map(|picking| picking == Picking::Index);
         [
@@ -118,7 +119,7 @@ impl ChoiceArguments {
         ]
     }
 
-    /// For entries and for variants.
+    /// How entries are picked, and how variants are.
     fn pickings(&self) -> [Picking; 2] {
         let implied = |column: &Option<String>| {
             if column.is_some() { Picking::Index } else { Picking::Weighted }
@@ -142,7 +143,7 @@ impl ChoiceArguments {
     }
 }
 
-/// Reads one of these names as a collections file would.
+/// A parser that accepts these names, and converts them as a collections file does.
 fn named<T>(names: [&'static str; 4]) -> impl TypedValueParser<Value = T>
 where
     T: DeserializeOwned + Clone + Send + Sync + 'static,

@@ -85,7 +85,7 @@ impl PointArguments {
         ]
     }
 
-    /// Picks for the points in a file, and writes all that is asked for.
+    /// Picks an asset for each point in the CSV file at `path`, and writes the requested outputs.
     pub(super) fn stage(
         &self,
         path: &Path,
@@ -135,7 +135,8 @@ impl PointArguments {
         Ok(tally)
     }
 
-    /// A column of the user's whose title is taken gets `point_` in front of it.
+    /// The titles of the extra output columns. A column that is passed on from the user's table
+    /// gets the prefix `point_` if its title is already taken.
     fn own_titles(&self, passed_on: &[&str]) -> Vec<String> {
         let asked_for = [self.weight.map(|_| "weight"), self.map.as_ref().map(|_| "pick")];
         let mut titles = Vec::from_iter(asked_for.into_iter().flatten().map(String::from));
@@ -187,7 +188,7 @@ fn weight_of(trace: &Trace, form: WeightOutput) -> serde_json::Value {
     }
 }
 
-/// A point that has got an asset.
+/// A point for which an asset has been picked and placed.
 struct Staged<'a> {
     row: PointRow<'a>,
     trace: Trace<'a>,
@@ -197,7 +198,7 @@ struct Staged<'a> {
 struct Stager<'a> {
     arguments: &'a PointArguments,
     table: &'a PointTable,
-    /// Those of entries and of variants.
+    /// The names of the index columns for entries and for variants.
     index_columns: [Option<&'a str>; 2],
     picker: &'a Picker,
 }
@@ -225,7 +226,7 @@ impl<'a> Stager<'a> {
         Ok(tally)
     }
 
-    /// An empty index picks nothing.
+    /// The point to pick for. An empty index cell becomes NaN, which picks nothing.
     fn point_of<'r>(&self, row: &'r PointRow) -> Result<Point<'r>> {
         let index = |title: &str| row.number(title).map(|number| number.unwrap_or(f64::NAN));
         let [entry, variant] = self.index_columns.map(|title| title.map(index).transpose());

@@ -20,7 +20,7 @@ pub(super) struct Tally {
 }
 
 impl Tally {
-    /// The picks of the ids below `count`.
+    /// Counts the picks for the ids `0..count`, in parallel.
     pub(super) fn of_ids(picker: &Picker, count: u64) -> Self {
         let of_batch = |batch: u64| {
             let (mut picks, mut tally) = (Vec::new(), Self::default());

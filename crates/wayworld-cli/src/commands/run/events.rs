@@ -34,7 +34,7 @@ pub(super) enum EventAction {
     Door(DoorId, DoorState),
     Order(AgentId, Order),
     Group(Vec<AgentId>, GroupOrder),
-    /// The range is in world units of walking.
+    /// A `flee` or `hide` order. `range` is a walking distance in world units.
     Escape {
         agent: AgentId,
         threat: AgentId,
@@ -43,7 +43,7 @@ pub(super) enum EventAction {
     },
     Edit(Edit),
     RemoveLink(LinkId),
-    /// What is not given stays as it is.
+    /// A field that is `None` keeps its current value.
     MoveObstacle {
         id: ObstacleId,
         center: Option<[f64; 3]>,
@@ -96,7 +96,7 @@ impl EventAction {
     }
 }
 
-/// Checks every event, and sorts them by tick and then as in the file. Tick 0 counts as tick 1.
+/// Checks every event, and sorts them by tick and then in file order. Tick 0 counts as tick 1.
 pub(super) fn schedule(
     setup: &mut Setup<'_>,
     world: &World,
@@ -264,7 +264,7 @@ fn command(
     }
 }
 
-/// An event has one subject, and only the keys that go with it.
+/// Checks that an event has exactly one subject, such as `door`, and only that subject's keys.
 fn check_keys(event: &EventTable) -> Result<(), String> {
     let subjects: [(&str, bool, &[&str]); 11] = [
         ("door", event.door.is_some(), &["state"]),

@@ -43,7 +43,7 @@ pub(super) struct Scenario {
     pub ticks: Spanned<u64>,
     #[serde(default)]
     pub swapping: bool,
-    /// In MiB. With it, the world is streamed whatever its size.
+    /// The budget for loaded regions, in MiB. If it is set, even a small world is streamed.
     pub memory: Option<u32>,
     pub scatter: Option<Spanned<PathBuf>>,
     pub seed: Option<u64>,
@@ -82,7 +82,7 @@ pub(super) struct AgentTable {
     pub speed_by_cost: bool,
     #[serde(default)]
     pub way_back: bool,
-    /// Factors by the names of kinds of terrain.
+    /// Speed multipliers, by the name of a kind of terrain.
     #[serde(default)]
     pub terrain_speeds: BTreeMap<String, f64>,
     pub body: Option<Name>,
@@ -216,7 +216,7 @@ impl ScenarioFile {
         })
     }
 
-    /// Adds a name to `names`, if one is given.
+    /// Adds `name` to `names`, if there is one. A duplicate is an error.
     pub(super) fn define<T>(
         &self,
         names: &mut BTreeMap<String, T>,
@@ -231,7 +231,7 @@ impl ScenarioFile {
         }
     }
 
-    /// `what` is the kind of thing that `names` holds, for the error.
+    /// Looks `name` up. `what` is the noun for the error message, such as "door".
     pub(super) fn look_up<T: Copy>(
         &self,
         names: &BTreeMap<String, T>,

@@ -32,7 +32,7 @@ use crate::files::{inputs, output};
 use crate::level::DEFAULT_SEED;
 use crate::memory;
 
-/// A world with more nodes than this is streamed.
+/// A world with more nodes than this is streamed instead of being loaded whole.
 const MAX_NODES_LOADED: u64 = 20_000_000;
 
 const EXAMPLES: &str = "\
@@ -158,8 +158,8 @@ fn recipe_path(file: &ScenarioFile, scenario: &Scenario) -> Option<PathBuf> {
 }
 
 fn builder(file: &ScenarioFile, scenario: &Scenario, pack: &Pack) -> Result<WorldBuilder> {
-    // In lockstep, a region arrives on the same tick in every run. With a fixed mark on its
-    // handles, equal runs write equal saves and recordings.
+    // Lockstep makes a region arrive on the same tick in every run. Fixing the world's mark, which
+    // is part of every handle, makes equal runs write identical saves and recordings.
     let streaming = StreamSettings::default().with_lockstep_commits(Some(1));
     let mut builder = World::builder(pack.clone())
         .with_mark(0)

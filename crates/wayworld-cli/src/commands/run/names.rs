@@ -1,4 +1,4 @@
-//! Turns a scenario's names and places into the world's own.
+//! Resolves a scenario's names to handles, and its positions to places.
 
 use std::collections::BTreeMap;
 
@@ -19,7 +19,7 @@ use crate::position::Position;
 /// Regions to keep loaded while places are looked up.
 const KEPT_REGIONS: usize = 16;
 
-/// The handles of what a scenario has named. A save holds them as its note.
+/// The handles of the things that a scenario has named. Saves store this as JSON in their note.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Names {
     /// In the file's order.
@@ -33,7 +33,7 @@ pub(super) struct Names {
 }
 
 impl Names {
-    /// A code for programs, and a message for people.
+    /// Why an agent is stuck, as a stable code for JSON and as a readable message.
     pub(super) fn explain(&self, reason: StuckReason) -> (&'static str, String) {
         match reason {
             StuckReason::Door(id) => match self.doors.iter().find(|door| *door.1 == id) {
@@ -79,7 +79,7 @@ impl<'a> PlaceFinder<'a> {
         Ok(Self { file, pack, level, keys: pack.info().keys().to_vec() })
     }
 
-    /// The body of a name, or the default one.
+    /// The body called `name`, or the default body for `None`.
     pub(super) fn body(&self, name: Option<&Name>) -> Result<BodyId> {
         let (Some(name), settings) = (name, self.pack.settings()) else {
             return Ok(BodyId::default());
@@ -91,7 +91,7 @@ impl<'a> PlaceFinder<'a> {
         })
     }
 
-    /// A place that a body can stand on.
+    /// The node at `spot` where `body` can stand. It is an error if there is none.
     pub(super) fn floor(&mut self, spot: &PlaceValue, body: BodyId) -> Result<Place> {
         let (file, numbers) =
             (self.file, Vec::from_iter(spot.get_ref().iter().map(f64::to_string)));
@@ -100,24 +100,24 @@ impl<'a> PlaceFinder<'a> {
         self.find(spot, body)?.floor.ok_or_else(missing)
     }
 
-    /// Where an agent starts: a point as it is, or a column's top floor.
+    /// Where an agent starts: a point unchanged, or a column's top floor. There must be a floor.
     pub(super) fn start(&mut self, spot: &PlaceValue, body: BodyId) -> Result<Location> {
         self.floor(spot, body).and_then(|_| self.goal(spot, body))
     }
 
-    /// The same, but having no floor is no error, since an event may open one later.
+    /// As `start`, but a missing floor is no error, since an event may open one later.
     pub(super) fn goal(&mut self, spot: &PlaceValue, body: BodyId) -> Result<Location> {
         let found = self.find(spot, body)?;
         Ok(found.position.location(found.floor.unwrap_or(found.in_column)))
     }
 
-    /// The middle of a range: the floor, or the spot itself if it has none.
+    /// The node at `spot`, or if there is no floor, a place in its column.
     pub(super) fn center(&mut self, spot: &PlaceValue, body: BodyId) -> Result<Place> {
         let found = self.find(spot, body)?;
         Ok(found.floor.unwrap_or(found.in_column))
     }
 
-    /// The key of a name. One that the level does not declare gets the next free bit.
+    /// The key called `name`. A name that the level does not declare gets the next free bit.
     pub(super) fn key(&mut self, name: &Name) -> Result<Keys> {
         let known = self.keys.iter().position(|key| key == name.get_ref());
         self.keys.extend(known.is_none().then(|| name.get_ref().clone()));

@@ -20,10 +20,10 @@ pub(super) struct Playback<'a> {
 }
 
 pub(super) struct Played {
-    /// The time of a tick, without the events before it or the trace.
+    /// The mean time of a tick, not counting scenario events or writing the trace.
     pub mean_tick: Duration,
     pub worst_tick: Duration,
-    /// What the world found wrong and went on without.
+    /// Problems that the world reported and carried on from.
     pub warnings: BTreeSet<String>,
 }
 
@@ -34,7 +34,7 @@ impl Playback<'_> {
         world: &mut World,
         mut observe: impl FnMut(&World) -> Result<(), E>,
     ) -> Result<Played, E> {
-        // The earlier events of a resumed run have happened already.
+        // A resumed run skips the events that happened before its save.
         let first_tick = world.ticks();
         let mut events =
             self.events.into_iter().skip_while(|event| event.tick <= first_tick).peekable();
@@ -72,7 +72,7 @@ fn warning(event: &Event) -> Option<String> {
     }
 }
 
-/// Plays one tick. A failure in it, or a load that has been given up, is an error.
+/// Plays one tick. Returns an error if the tick reports a failure, or gives up on loading a region.
 pub(crate) fn tick(world: &mut World) -> Result<()> {
     world.tick();
     world.events().iter().try_for_each(|event| match event {

@@ -72,7 +72,8 @@ impl Setup<'_> {
         self.places.body(agent.and_then(|agent| agent.body.as_ref()))
     }
 
-    /// The order that the keys of an agent or of an event give, if any.
+    /// The order described by the `to`, `goal`, `follow`, `hold` and `range` keys of an agent or an
+    /// event, or `None` if they are all absent.
     pub(super) fn order(
         &mut self,
         span: std::ops::Range<usize>,
@@ -114,7 +115,7 @@ impl Setup<'_> {
         }))
     }
 
-    /// The goal of a kind that the key `goal` names.
+    /// The goal at `to`, of the kind that the `goal` key names.
     fn goal(
         &mut self,
         kind: &Name,
@@ -142,7 +143,8 @@ impl Setup<'_> {
         let mut floor = |spot| self.places.floor(spot, BodyId::default());
         let corner = floor(at)?;
         let door = Door::at(Volume::new(corner, to.as_ref().map_or(Ok(corner), floor)?));
-        // The floors nearest to two corners keep back from the walls, which the door must reach.
+        // The corners snap to nodes, which stop short of the walls. Add the box between the raw
+        // points too, so that the door reaches the walls.
         let point = |spot: &PlaceValue| <[f64; 3]>::try_from(&spot.get_ref()[..]).ok();
         let corners = point(at).zip(to.as_ref().and_then(point));
         let door = corners.map(<[_; 2]>::from).into_iter().fold(door, Door::and);
@@ -150,7 +152,7 @@ impl Setup<'_> {
         let state = state
             .as_ref()
             .map_or(Ok(default_state), |state| self.file.choose(state, &DOOR_STATES))?;
-        // A door that names no key is locked to everyone.
+        // A door without a `key` needs all 64 keys, so that locking it keeps everyone out.
         let keys =
             key.as_ref().map_or(Ok(Keys::from_bits(u64::MAX)), |key| self.places.key(key))?;
         let id = world

@@ -1,4 +1,4 @@
-//! The demo's game, with a user in it.
+//! The demo's game, with the hero controlled from the viewer.
 
 use std::collections::BTreeMap;
 
@@ -23,7 +23,7 @@ pub(super) struct Demo {
 }
 
 impl Demo {
-    /// Gives the troll a body beside the hero's, and has it wait to be attacked.
+    /// Spawns an agent for the troll beside the hero. The troll doesn't fight until attacked.
     pub(super) fn new(world: &mut World, play: Play) -> Result<Self> {
         let characters = world.characters();
         let pair = characters
@@ -41,7 +41,7 @@ impl Demo {
         Ok(Self { play, hero, troll, fight: Fight::new(world, hero, troll)? })
     }
 
-    /// Ticks the world. The demo stops swinging a door once the user has swung it.
+    /// Ticks the world. Once the user has toggled a door, the demo stops toggling it.
     pub(super) fn tick(&mut self, world: &mut World, viewer: &mut Viewer) {
         let state = |world: &World, door: DoorId| world.door(door).ok().map(|door| door.state());
         let doors = BTreeMap::from_iter(self.play.doors.iter().map(|&it| (it, state(world, it))));
@@ -50,10 +50,10 @@ impl Demo {
     }
 
     pub(super) fn prepare(&mut self, world: &mut World) -> Result<()> {
-        // A bake for another body can leave a traveller that takes no order. The play drops that one
-        // as it fails, and the others go on.
+        // After a bake for another body, a traveller may reject its order. `Play` drops that
+        // traveller when it fails, and the others go on.
         let _ = self.play.prepare(world);
-        // The play takes a troll that is stuck for a traveller, and gives it a goal.
+        // `Play` mistakes a stuck troll for a traveller and gives it a goal, so restore its order.
         if let [Some(hero), Some(troll)] = [self.hero, self.troll].map(|it| world.agent_of(it))
             && world.crowd().agent(troll)?.followed().is_none()
         {

@@ -6,11 +6,11 @@ use wayworld::character::{Refusal, action};
 use wayworld::world::Event;
 use wayworld::{Result, World};
 
-/// A fight is over this long after the hero's last blow.
+/// A fight ends this many ticks after the hero's last attack.
 const FIGHT_TICKS: u32 = 80;
 
-/// A character counts as fighting for as long as it has a target. So the hero and its foe have each
-/// other for one only from the hero's attack until soon after its last.
+/// A character counts as fighting while it has a target. So the hero and its foe target each other
+/// only from the hero's first attack until `FIGHT_TICKS` after its last.
 pub(super) struct Fight {
     hero: CharacterId,
     foe: CharacterId,
@@ -18,9 +18,9 @@ pub(super) struct Fight {
 }
 
 impl Fight {
-    /// Starts in peace.
+    /// Starts with no fight in progress.
     pub(super) fn new(world: &mut World, hero: CharacterId, foe: CharacterId) -> Result<Self> {
-        // A hero who stands while the level is looked at is no cause for an alert.
+        // Turn the idle alert off, since the hero stands still while the user looks at the level.
         let settings = CharacterSettings::default().with_idle_ticks(u32::MAX);
         world.change_characters(CharacterChange::SetSettings(settings))?;
         let fight = Self { hero, foe, ticks_left: 0 };

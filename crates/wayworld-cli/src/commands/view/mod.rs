@@ -141,7 +141,7 @@ enum Game {
 }
 
 impl Game {
-    /// Ticks the world, and then gives the game's next orders.
+    /// Ticks the world, and then issues the game's next orders unless it was paused.
     fn tick(&mut self, world: &mut World, viewer: &mut Viewer) -> Result<()> {
         let was_paused = world.characters().is_paused();
         match self {
@@ -157,13 +157,13 @@ impl Game {
     }
 }
 
-/// Bakes on another thread whenever the level's files or the page's bodies change.
+/// Bakes the level again on another thread when its files change or the page edits a body.
 struct Oven<'scope> {
     baking: Option<ScopedJoinHandle<'scope, (Result<Baked>, Files)>>,
-    /// What the last bake was of.
+    /// The body edits that the last bake used.
     edits: Vec<BodyEdit>,
     files: Files,
-    /// The files at the last check, and the time of that.
+    /// The files' times and lengths at the last check, which was at `checked_at`.
     seen: Files,
     checked_at: Instant,
 }
@@ -174,7 +174,7 @@ impl<'scope> Oven<'scope> {
         Self { baking: None, edits: Vec::new(), files, seen, checked_at }
     }
 
-    /// Starts a bake if one is due, and gives any that has finished.
+    /// Starts a bake if one is due. Returns the result of a bake that has finished.
     fn tend(
         &mut self,
         scope: &'scope Scope<'scope, '_>,
@@ -210,7 +210,8 @@ impl<'scope> Oven<'scope> {
     }
 }
 
-/// Carries agents, doors, obstacles and edits over to a new bake, as a save would be.
+/// Replaces the world with a new bake. A save and a restore carry over the agents, doors, obstacles
+/// and edits.
 fn move_in(baked: Baked, world: &mut World, game: &Game, viewer: &mut Viewer) -> Result<()> {
     viewer.leave(world);
     *world = builder(baked.world).restore(&world.save()?)?;

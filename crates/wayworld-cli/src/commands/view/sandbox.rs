@@ -1,4 +1,4 @@
-//! The game in a level that brings none: a hero, idlers, and a dummy to attack.
+//! The game that `view` runs in a user's level: a hero, idle agents and a dummy to attack.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -12,17 +12,18 @@ use wayworld::{Result, World};
 
 use super::fight::Fight;
 
-/// Columns of regions that are searched for ground to start on, and how many layers of each.
+/// How many columns of regions are searched for ground to start on. `TRIED_LAYERS` regions are
+/// searched in each.
 const TRIED_COLUMNS: usize = 8;
 const TRIED_LAYERS: usize = 4;
-/// Nodes of an island that are tried for one under the open sky.
+/// How many of an island's nodes are sampled to find one under the open sky.
 const TRIED_HOMES: usize = 256;
 const ATTACK_COOLDOWN_TICKS: u32 = 60;
 
 pub(super) struct Sandbox {
     hero: CharacterId,
     dummy: CharacterId,
-    /// The hero counts as one of these, and the dummy doesn't.
+    /// How many agents to spawn, counting the hero but not the dummy.
     agents: usize,
     fight: Fight,
 }
@@ -44,7 +45,8 @@ impl Sandbox {
         sandbox.populate(world).map(|()| sandbox)
     }
 
-    /// Adds the agents, unless the world has some. A level may have no room for any until it is mended.
+    /// Spawns the agents, unless the world has some. A level may have no room for any until the
+    /// user fixes it, so this runs after every bake.
     pub(super) fn populate(&self, world: &mut World) -> Result<()> {
         if world.crowd().stats().agents > 0 {
             return Ok(());
@@ -69,13 +71,14 @@ impl Sandbox {
     }
 }
 
-/// The nodes of the main island near the world's middle, from the hero's outwards.
+/// The nodes of the main island near the world's middle: the hero's start first, and then by
+/// distance from it.
 fn open_ground(world: &mut World) -> Result<Vec<Place>> {
     let columns = BTreeSet::from_iter(world.regions().map(|key| Place::new(key.x, 0, key.z)));
     let mut columns = Vec::from_iter(columns);
     sort_from_the_middle(&mut columns);
     columns.truncate(TRIED_COLUMNS);
-    // Even a small mesh lies in four, since it is usually built round the origin.
+    // A mesh is usually built around the origin, so even a small one spans four regions.
     for columns in columns.chunks(if world.terrain().info().is_mesh() { 4 } else { 1 }) {
         let layers = |at: &Place| {
             let corner = Column::new(at.x * REGION_SIDE, at.z * REGION_SIDE);
@@ -103,8 +106,8 @@ fn open_ground(world: &mut World) -> Result<Vec<Place>> {
     Ok(Vec::new())
 }
 
-/// The largest island that is no roof. A roof lies over other islands with a third of its nodes, as
-/// the surface of a world that `has_caves` may too.
+/// The largest island, with a penalty for roofs. An island is a roof if over a third of its nodes
+/// are above another island, unless the level `has_caves`, where the surface is like that too.
 fn main_island(nodes: &[NodeInfo], has_caves: bool) -> Option<Vec<Place>> {
     let mut lowest = HashMap::<Column, &NodeInfo>::new();
     for node in nodes {
@@ -119,14 +122,14 @@ fn main_island(nodes: &[NodeInfo], has_caves: bool) -> Option<Vec<Place>> {
     }
     let rank = |(places, overhead): &(Vec<Place>, usize)| {
         let is_roof = !has_caves && 3 * overhead > places.len();
-        // A deck over a few patches of ground is still the place to be.
+        // A roof still wins if it is eight times as large, as a deck over a little ground is.
         places.len() / if is_roof { 8 } else { 1 }
     };
     islands.into_values().max_by_key(rank).map(|(places, _)| places)
 }
 
-/// The first node that no tree or bridge hides. In a mesh that is largely indoors, the rooms are
-/// what there is to see, so it is the first of all.
+/// The hero's start: the first sampled node with nothing above it, such as a tree or a bridge. In a
+/// mesh that is largely indoors, the rooms are what there is to see, so it is `ground[0]`.
 fn home_on(world: &World, ground: &[Place]) -> Result<Place> {
     let (terrain, mut patch, mut open) = (world.terrain(), Patch::default(), Vec::new());
     let (info, tried) = (terrain.info(), ground.iter().step_by(ground.len().div_ceil(TRIED_HOMES)));

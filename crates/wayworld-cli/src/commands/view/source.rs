@@ -26,13 +26,13 @@ pub(super) enum Source<'a> {
 pub(super) struct Baked {
     pub(super) world: BakedWorld,
     pub(super) tile_art: Option<Arc<TileArt>>,
-    /// Why a Tiled map has no pictures.
+    /// Why a Tiled map's tile images could not be read.
     pub(super) warning: Option<String>,
 }
 
 impl Source<'_> {
-    /// Bakes with the page's `edits` of the bodies. `files` is brought up to date
-    /// first, so that a change during the bake counts as a new one.
+    /// Bakes with the page's `edits` applied to the bodies. `files` is refreshed first, so that a
+    /// change during the bake triggers another.
     pub(super) fn bake(
         &self,
         edits: &[BodyEdit],
@@ -84,7 +84,7 @@ fn tile_art(path: &Path, pack: &Pack) -> Option<Result<TileArt>> {
     })
 }
 
-/// The files of a level, each with its time and length unless it is missing.
+/// The files of a level, each with its modification time and length, or `None` if it is missing.
 #[derive(Clone, Default, PartialEq)]
 pub(super) struct Files(BTreeMap<PathBuf, Option<(SystemTime, u64)>>);
 

@@ -28,13 +28,13 @@ impl Canvas {
         Self { rows: (0..height).map(|y| (0..width).map(|x| pixel(x, y)).collect()).collect() }
     }
 
-    /// The two are of one width.
+    /// Puts one canvas above another of the same width.
     pub(super) fn stacked(top: &Self, bottom: &Self) -> Self {
         let gutter = vec![vec![GUTTER_COLOR; top.rows[0].len()]; GUTTER];
         Self { rows: [&top.rows[..], &gutter, &bottom.rows].concat() }
     }
 
-    /// The two are of one height.
+    /// Puts one canvas beside another of the same height.
     pub(super) fn side_by_side(left: &Self, right: &Self) -> Self {
         let join = |(a, b): (&Vec<_>, &Vec<_>)| [&a[..], &[GUTTER_COLOR; GUTTER], b].concat();
         Self { rows: left.rows.iter().zip(&right.rows).map(join).collect() }
@@ -44,7 +44,7 @@ impl Canvas {
         self.rows.len()
     }
 
-    /// A failure leaves any earlier file as it was.
+    /// Writes a PNG. A failure leaves any earlier file as it was.
     pub(super) fn save(&self, path: &Path) -> Result<()> {
         let size = [self.rows[0].len(), self.height()].map(|pixels| pixels as u32);
         crate::files::output::write_png(path, size, self.rows.concat().as_flattened())

@@ -17,21 +17,21 @@ const DRAWN: Rgb = [255.0, 236.0, 170.0];
 const CASTER: Rgb = [90.0, 140.0, 255.0];
 const CAMERA: Rgb = [255.0, 84.0, 64.0];
 
-/// What a chunk is to the camera.
+/// Why the camera needs a chunk.
 #[derive(Clone, Copy)]
 enum ChunkUse {
     Caster,
     Drawn,
 }
 
-/// The chunks that are of use. One that is drawn comes again after its turn as a caster.
+/// The shadow casters, and then the drawn chunks. Collected into a map, `Drawn` wins.
 fn uses(sight: &CameraView) -> impl Iterator<Item = (VoxelChunkKey, ChunkUse)> {
     let casters = sight.casters.iter().map(|&key| (key, ChunkUse::Caster));
     casters.chain(sight.drawn.iter().map(|&key| (key, ChunkUse::Drawn)))
 }
 
-/// The tops of the columns within the radius, with north up. A column of chunks counts as drawn
-/// if any of them is.
+/// A map from above, out to the camera's radius, with north up. A column of chunks is shown as
+/// drawn if any chunk in it is.
 pub(super) fn plan(sight: &CameraView) -> Canvas {
     let (pose, size) = (&sight.pose, sight.streamer.map().voxel_size());
     let uses: HashMap<_, _> = uses(sight).map(|(key, how)| (key.patch(), how)).collect();
@@ -55,11 +55,11 @@ pub(super) fn plan(sight: &CameraView) -> Canvas {
     })
 }
 
-/// The upright plane of the line of sight, with the camera near its left edge.
+/// A vertical cross-section along the line of sight, with the camera near its left edge.
 pub(super) fn cut(sight: &CameraView) -> Result<Canvas> {
     let (pose, info) = (&sight.pose, sight.terrain.info());
     let uses: HashMap<_, _> = uses(sight).collect();
-    // The more the camera looks down, the higher it is drawn.
+    // The more the camera looks down, the nearer to the top of the chart it is put.
     let eye = [0.2 * WIDTH as f64, CUT_HEIGHT as f64 * (1.0 + 0.9 * pose.axes[2][1])];
     let [east, south] = pose.heading();
     let scale = f64::from(sight.radius) * 16.0 / (2.0 * WIDTH as f64 - eye[0]);
@@ -91,7 +91,7 @@ pub(super) fn cut(sight: &CameraView) -> Result<Canvas> {
     }))
 }
 
-/// `scale` is the voxels in a sample.
+/// Whether a coordinate in voxels is on a chunk border. `scale` is the voxels per sample.
 fn is_on_border(coordinate: f64, scale: f64) -> bool {
     coordinate.rem_euclid(16.0) < 2.0 * scale
 }
@@ -112,7 +112,7 @@ fn tint(matter: Option<Rgb>, how: Option<&ChunkUse>, is_on_border: bool) -> Rgb 
     }
 }
 
-/// Whether a sample at an offset from the eye is on its dot, or on an edge of its view.
+/// Whether a sample, given by its offset from the eye, is on the camera's dot or a frustum edge.
 fn is_on_camera([x, y]: [f64; 2], edges: [[f64; 2]; 2]) -> bool {
     let is_on =
         |[dx, dy]: [f64; 2]| x * dx + y * dy > 0.0 && (x * dy - y * dx).abs() < dx.hypot(dy);

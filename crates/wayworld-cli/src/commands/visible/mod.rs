@@ -22,8 +22,8 @@ use crate::console::{Console, Report, counted};
 use crate::files::overwrite::Outputs;
 use crate::world::WorldArguments;
 
-/// High enough to ask for every map tile at once. A tile shows which chunks above it are only air,
-/// and those then need not be loaded.
+/// High enough to request every map tile at once. A tile shows which chunks above it are only air,
+/// and those need not be loaded.
 const TILES_IN_FLIGHT: u32 = 1 << 16;
 
 const EXAMPLES: &str = "\

@@ -26,7 +26,8 @@ impl CameraPose {
         Self { eye, axes: [right, up, forward], half: [half * aspect, half] }
     }
 
-    /// The ray through a point of the picture, whose axes run from -1 to 1. It is one voxel deep.
+    /// The ray through a point of the picture, whose axes run from -1 to 1. Its forward component
+    /// is one voxel long.
     pub(super) fn ray(&self, [u, v]: [f64; 2]) -> Vector {
         let [right, up, forward] = self.axes;
         from_fn(|a| forward[a] + right[a] * u * self.half[0] + up[a] * v * self.half[1])

@@ -17,11 +17,11 @@ const ZENITH: Rgb = [122.0, 168.0, 226.0];
 const SHADOW_LIGHT: f64 = 0.55;
 /// The distance of the near plane, in voxels.
 const NEAR: f64 = 1e-3;
-/// Wider and narrower views are squeezed to fit.
+/// A view outside this range of aspect ratios is squeezed to fit.
 const MIN_ASPECT: f64 = 0.25;
 const MAX_ASPECT: f64 = 3.0;
 
-/// A rectangle across an axis, measured from the eye.
+/// An axis-aligned rectangle, with corners relative to the eye.
 struct Quad {
     corners: [Vector; 4],
     surface: Surface,
@@ -100,7 +100,7 @@ impl DepthBuffer<'_> {
         }
     }
 
-    /// The samples around the part of a quad that is in front of the eye.
+    /// The screen bounds, in samples, of the part of a quad that is beyond the near plane.
     fn cover(&self, corners: &[Vector; 4]) -> [Range<usize>; 2] {
         let seen = corners.map(|corner| self.pose.axes.map(|axis| dot(axis, corner)));
         let (mut min, mut max) = ([f64::INFINITY; 2], [f64::NEG_INFINITY; 2]);

@@ -10,14 +10,14 @@ use wayworld::visibility::ChunkMap;
 use super::pose::{Vector, unit};
 use super::sight::CameraView;
 
-/// How far apart a ray to the light is sampled, in voxels.
+/// The step between samples along a ray to the light, in voxels.
 const STRIDE: f64 = 0.5;
 
 pub(super) struct Shadows<'a> {
     map: &'a ChunkMap,
     casters: HashSet<VoxelChunkKey>,
     to_light: Vector,
-    /// Enough to cross the camera's range.
+    /// The number of steps along a ray, which is enough to cross the camera's range.
     strides: i32,
     is_shaded: RefCell<HashMap<[i32; 3], bool>>,
 }

@@ -5,13 +5,13 @@ use wayworld::visibility::Streamer;
 
 use super::pose::{CameraPose, Vector};
 
-/// A camera with all that it sees in memory.
+/// A camera, once everything that it sees has been loaded.
 pub(super) struct CameraView<'a> {
     pub(super) terrain: &'a dyn Terrain,
     pub(super) streamer: &'a Streamer,
     /// The chunks that were not culled.
     pub(super) drawn: &'a [VoxelChunkKey],
-    /// The way that the light shines, if there is one, and the chunks that cast its shadows.
+    /// The direction in which the light shines, if there is a light.
     pub(super) light: Option<Vector>,
     pub(super) casters: &'a [VoxelChunkKey],
     pub(super) pose: CameraPose,

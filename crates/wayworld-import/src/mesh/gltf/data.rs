@@ -16,7 +16,8 @@ const GLB_JSON_START: usize = 20;
 
 type ReadNumber = fn(&[u8]) -> f64;
 
-/// A file as the specification has it: JSON in UTF-8 with no mark, padded with spaces in a GLB.
+/// Normalises a file to the specification: JSON in UTF-8 with no byte order mark, which in a GLB is
+/// padded with spaces.
 pub(super) fn conforming(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
     if !bytes.starts_with(b"glTF") {
         return Ok(text::decode(bytes)?.into_bytes().into());
@@ -85,7 +86,7 @@ pub(super) fn accessor<const N: usize>(import: &Import, index: usize) -> Result<
     read.map_err(|error| error.within(format_args!("accessor {index}")))
 }
 
-/// Packed components as numbers. A normalised integer is a share of its type's greatest value.
+/// Decodes packed components. A normalised integer is divided by its type's greatest value.
 pub(super) fn numbers<const N: usize>(
     bytes: &[u8],
     component_type: u32,
@@ -108,18 +109,19 @@ pub(super) fn numbers<const N: usize>(
     Ok(elements)
 }
 
-/// The items of a list; none of anything else.
+/// The items of a JSON array. Any other value has none.
 pub(super) fn items(list: JsonRef<'_>) -> JsonItems<'_> {
     list.as_array().unwrap_or_default().iter()
 }
 
-/// A count or a position in a list, if the value is there. A wrong one is past the end of any list.
+/// A count or an index, if the value is present. An invalid one becomes `usize::MAX`, which is past
+/// the end of any list.
 pub(super) fn whole(value: JsonRef<'_>) -> Option<usize> {
     let number = value.as_u64().and_then(|number| number.try_into().ok());
     (!value.is_null()).then_some(number.unwrap_or(usize::MAX))
 }
 
-/// The accessor of a primitive's positions, and its mode. Points and lines have no triangles.
+/// A primitive's position accessor and its mode, or `None` for points and lines.
 pub(super) fn positions_and_mode(primitive: JsonRef<'_>) -> Option<(usize, usize)> {
     let mode = Some(whole(primitive.at("mode")).unwrap_or(TRIANGLES));
     let mode = mode.filter(|mode| (TRIANGLES..=TRIANGLE_FAN).contains(mode));

@@ -70,7 +70,7 @@ fn item<'a>(root: JsonRef<'a>, list: &str, index: usize) -> Result<JsonRef<'a>> 
     found.ok_or_else(|| damaged(format!("`{list}` has no item {index}")))
 }
 
-/// One of a node's lists of numbers, if it has that.
+/// A node's array property, such as `translation`, if it has one.
 fn vector<const N: usize>(node: JsonRef<'_>, name: &str) -> Result<Option<[f64; N]>> {
     let read = |list| items(list).map(JsonRef::as_f64).collect::<Option<Vec<_>>>()?.try_into().ok();
     let wrong = || damaged(format!("`{name}` must be {N} numbers"));

@@ -1,4 +1,4 @@
-//! Refuses a scene that is past a limit by the counts that it states, before any data is read.
+//! Checks the counts that a glTF declares against the limits, before any data is read.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -13,13 +13,13 @@ use crate::mesh::scene::{check_nodes, check_triangles};
 /// Three for each triangle. Accessors may share bytes, so the buffers' size does not bound this.
 const MAX_VERTICES: usize = 3 << 24;
 const MAX_BUFFER_BYTES: usize = 1 << 31;
-/// Vertices and indices that accessors promise and no buffer holds, over the whole file.
+/// The limit on vertices and indices that accessors declare but no buffer holds, over the file.
 const MAX_ZEROS: usize = 1 << 16;
 /// About what Draco's decoder takes for each corner of a triangle.
 const DRACO_BYTES_PER_CORNER: usize = 100;
 
-/// Checks the buffers and the `nodes` of the scene, and gives the most corners that one Draco
-/// primitive has. A mesh or accessor that is missing is left for the reader to report.
+/// Checks the buffers and the `nodes` of the scene. Returns the most corners in any one Draco
+/// primitive. A missing mesh or accessor is left for the reader to report.
 pub(super) fn check<'a>(
     root: JsonRef<'a>,
     path: &Path,
