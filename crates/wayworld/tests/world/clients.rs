@@ -3,7 +3,9 @@
 use std::collections::VecDeque;
 
 use wayworld::bake::{BakeSettings, Body};
-use wayworld::crowd::{Agent, AgentEventKind, AgentId, Movement, Order, Status, StuckReason};
+use wayworld::crowd::{
+    Agent, AgentEventKind, AgentId, CrowdSettings, Movement, Order, Status, StuckReason,
+};
 use wayworld::graph::{Door, DoorState, Keys};
 use wayworld::search::{Fault, Outcome, Profile, Request, Route, Search, Walker};
 use wayworld::space::{Lattice, Place};
@@ -342,4 +344,25 @@ fn a_remote_agent_is_drawn_on_the_arc_of_its_jump() {
         highest = [highest[0].max(own.position[1]), highest[1].max(remote.position[1])];
     }
     assert!(highest[0] > 0.4 && (highest[0] - highest[1]).abs() < 0.01, "{highest:?}");
+}
+
+#[test]
+fn a_client_that_ticks_faster_draws_remote_agents_at_their_speed() {
+    let builder = tiles(&["............"], Lattice::Square);
+    let mut server = builder.clone().build().unwrap();
+    let fast = CrowdSettings::default().with_ticks_per_second(60);
+    let mut client = builder.with_role(Role::Client).with_crowd(fast).build().unwrap();
+    let (agent, mut feed) = (server.spawn(Agent::at([0, 0, 0])).unwrap(), Feed::new(&server, None));
+    server.go(agent, [11, 0, 0]).unwrap();
+    for _ in 0..70 {
+        server.tick();
+        client.apply_delta(&feed.next(&server, [0, 0, 0], 40.0).unwrap()).unwrap();
+        for third in [1.0, 2.0, 3.0] {
+            client.tick();
+            let own = server.crowd().agent(agent).unwrap().pose(third / 3.0).position[0];
+            let remote = client.remote_agents().next().unwrap().pose(1.0).position[0];
+            assert!((own - remote).abs() < 0.01, "{own} is drawn at {remote}");
+        }
+    }
+    assert_eq!(client.remote_agents().next().unwrap().place().x, 11);
 }

@@ -23,6 +23,8 @@ const HEAD_START: u64 = 1 << 20;
 pub(crate) struct Client {
     next_sequence: u64,
     server_mark: Mark,
+    /// The times in deltas are at this rate, which may differ from the client's.
+    server_ticks_per_second: Option<u32>,
     mirror: Mirror,
     /// The remote agents' moves, by the server's ids and timed on the client's clock.
     remote: BTreeMap<AgentId, (Motion, Option<Curve>)>,
@@ -97,6 +99,7 @@ impl Client {
         self.next_sequence += 1;
         if let Some(server) = &delta.handshake {
             self.server_mark = Mark(server.mark);
+            self.server_ticks_per_second = server.ticks_per_second;
             self.mirror = Mirror::of_level(navigator, &server.doors, &server.links);
         }
         let mut changes = delta.changes.iter().filter(|it| !matches!(it, LiveChange::Edited(_)));
@@ -107,7 +110,8 @@ impl Client {
                 crowd.despawn(own.id)?;
             }
         }
-        delta.steps.iter().try_for_each(|step| self.begin_step(step, navigator.grid(), tick))?;
+        let clock = Clock { tick, ..crowd.clock() };
+        delta.steps.iter().try_for_each(|step| self.begin_step(step, navigator.grid(), clock))?;
         let Some(report) = delta.own.or(self.own.as_ref().map(|own| own.report)) else {
             return Ok(());
         };
@@ -158,14 +162,17 @@ impl Client {
     }
 
     /// Starts a remote agent's move. The server's last tick is shown as this world's next.
-    fn begin_step(&mut self, step: &AgentStep, grid: Grid, tick: u64) -> Result<()> {
+    fn begin_step(&mut self, step: &AgentStep, grid: Grid, clock: Clock) -> Result<()> {
         let (id, to) = (self.remote_id(step.agent), Place::from(step.to).checked()?);
         let from = step.from.map(|from| Place::from(from).checked()).transpose()?;
         let (motion, curve) =
             self.remote.entry(id).or_insert_with(|| (Motion::default().rest(to), None));
         let before = from.map_or(*motion, |from| motion.rest(from));
-        let now = (tick + HEAD_START) * MOMENTS;
-        let moments = step.times.map(|time| now.saturating_add_signed(time.min(MAX_MOMENTS)));
+        let now = (clock.tick + HEAD_START) * MOMENTS;
+        let server_rate = self.server_ticks_per_second.map_or(clock.ticks_per_second, f64::from);
+        let times =
+            step.times.map(|it| (it as f64 * (clock.ticks_per_second / server_rate)) as i64);
+        let moments = times.map(|time| now.saturating_add_signed(time.min(MAX_MOMENTS)));
         (*motion, *curve) = (before.then(&grid, to, step.offset, moments), step.curve);
         Ok(())
     }

@@ -190,6 +190,7 @@ fn handshake(server: &World, center: Place) -> Result<Handshake> {
         mark: server.rules.mark,
         doors: server.declared_doors().map(|(_, id)| id).collect(),
         links: server.declared_links().map(|(_, id)| id).collect(),
+        ticks_per_second: Some(server.ticks_per_second()),
     })
 }
 

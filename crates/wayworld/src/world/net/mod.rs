@@ -62,6 +62,9 @@ struct Handshake {
     /// The server's handles of the level's doors and links, in the level's order.
     doors: Vec<DoorId>,
     links: Vec<LinkId>,
+    /// The recordings of version 1 have none.
+    #[serde(default)]
+    ticks_per_second: Option<u32>,
 }
 
 fn scatter_hash(rules: &RunRules) -> u64 {
