@@ -135,8 +135,12 @@ impl MaterialRules {
 
     fn add_line(&mut self, line: &str) -> Result<()> {
         let advice = || invalid("write a rule as NAME = TRAITS, such as `mud = cost 3`");
-        let after_states = line.rfind(']').unwrap_or(0);
-        let equals = after_states + line[after_states..].find('=').ok_or_else(advice)?;
+        let mut is_in_state = false;
+        let ends_names = |c: char| {
+            is_in_state = c == '[' || is_in_state && c != ']';
+            c == '=' && !is_in_state
+        };
+        let equals = line.find(ends_names).ok_or_else(advice)?;
         let traits = Traits::parse(&line[equals + 1..])?;
         for name in line[..equals].split(',').map(str::trim) {
             let with_state = name.strip_suffix(']').and_then(|name| name.split_once('['));

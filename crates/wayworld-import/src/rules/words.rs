@@ -21,8 +21,14 @@ const FILLERS: [&str; 9] = ["m", "mi", "sm", "mat", "material", "mesh", "plane",
 pub(crate) fn words(name: &str) -> Result<Vec<String>> {
     // Each letter may be a word, with an allocation of its own.
     check_memory(name.len().saturating_mul(4 * size_of::<String>()))?;
-    let is_copy = |(_, tail): &(&str, &str)| tail.len() == 3 && tail.parse::<u16>().is_ok();
-    // Blender tells copies apart by `.001`.
+    // Blender tells copies apart by `.001`. No cost is 0, so `cost0.125` is not a copy.
+    let is_copy = |(stem, tail): &(&str, &str)| {
+        let before_zero =
+            stem.strip_suffix('0').unwrap_or_default().trim_end_matches(['_', '-', ' ']);
+        tail.len() == 3
+            && tail.parse::<u16>().is_ok()
+            && !before_zero.to_lowercase().ends_with("cost")
+    };
     let name = name.rsplit_once('.').filter(is_copy).map_or(name, |(stem, _)| stem);
     let (mut words, mut before) = (vec![String::new()], ' ');
     for c in name.chars() {

@@ -55,7 +55,7 @@ pub(super) struct Cost {
     /// As it is written, since a link may cost what no terrain can.
     pub value: f64,
     /// Whether this is surely a movement cost and not a price, as from a rule or `move_cost`.
-    pub is_of_steps: bool,
+    pub is_movement_cost: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -129,8 +129,8 @@ impl Meaning {
             }
             "cost" | "movecost" | "movementcost" => {
                 let Ok(value) = text::number(value) else { return false };
-                let cost = Some(Cost { value, is_of_steps: name != "cost" });
-                self.cost = self.cost.filter(|known| known.is_of_steps).or(cost);
+                let cost = Some(Cost { value, is_movement_cost: name != "cost" });
+                self.cost = self.cost.filter(|known| known.is_movement_cost).or(cost);
             }
             // Games use these names for other things too.
             "door" => traits.door = flag.or(traits.door),
@@ -159,7 +159,7 @@ impl Meaning {
         }
         let traits = rules.traits(name, None);
         self.then(&Self {
-            cost: traits.cost.map(|value| Cost { value, is_of_steps: true }),
+            cost: traits.cost.map(|value| Cost { value, is_movement_cost: true }),
             true_flags: if traits.walkable == Some(false) { NAMED_WALL } else { 0 },
             traits,
             ..Self::default()
@@ -191,7 +191,7 @@ impl Meaning {
 
     /// Drops a `cost` that may be a price.
     pub(super) fn without_price(self) -> Self {
-        Self { cost: self.cost.filter(|cost| cost.is_of_steps), ..self }
+        Self { cost: self.cost.filter(|cost| cost.is_movement_cost), ..self }
     }
 
     pub(super) fn heap_bytes(&self) -> usize {
@@ -213,7 +213,7 @@ impl Meaning {
     /// The traits of a floor. A cost that is out of range is corrected, and reported to `warn`.
     pub(super) fn floor(&self, warn: impl FnOnce(String)) -> Traits {
         let written =
-            self.cost.filter(|cost| !self.is_wall() && (cost.is_of_steps || !self.is_item));
+            self.cost.filter(|cost| !self.is_wall() && (cost.is_movement_cost || !self.is_item));
         let cost = written.map(|Cost { value, .. }| {
             let (min, max) = (Palette::MIN_COST, Palette::MAX_COST);
             // Zero is what Tiled gives a new property.
