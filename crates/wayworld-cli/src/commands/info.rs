@@ -158,7 +158,7 @@ fn with_gaps(report: Report, gaps: &[NarrowGap]) -> Report {
     let entry = |gap: &NarrowGap| json!({ "position": gap.position.map(rounded), "nodes": gap.nodes_cut_off });
     let listed = &gaps[..gaps.len().min(ISLANDS_LISTED)];
     report
-        .list("Too narrow", &Vec::from_iter(listed.iter().map(row)))
+        .list("Too narrow", &Vec::from_iter(gaps.iter().map(row)))
         .key("narrow_gaps", Vec::from_iter(listed.iter().map(entry)))
 }
 

@@ -15,8 +15,6 @@ use crate::memory;
 use crate::world::WorldArguments;
 
 const MAX_FILE_BYTES: usize = 256 << 20;
-/// The most failures that are passed to the text report.
-const LISTED: usize = 10;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -92,7 +90,7 @@ impl PathsCommand {
         }
         Ok(report
             .row("Time", format_args!("{mean_us:.1} µs a path"))
-            .list("Missing", &failures[..failures.len().min(LISTED)])
+            .list("Missing", &failures)
             .key("lengths", lengths)
             .key("mean_us", mean_us)
             .negative_if(!failures.is_empty()))

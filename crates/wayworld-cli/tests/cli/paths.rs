@@ -19,6 +19,10 @@ fn lengths_come_in_the_order_of_the_file() {
     assert!(report["mean_us"].as_f64().unwrap() > 0.0);
     let [text, _] = desk.run("paths yard.txt pairs.txt", 1);
     assert!(text.contains("2 of 4") && text.contains("line 4: no floor to stand on at the start"));
+
+    desk.write("pairs.txt", "2.5 0 0.5 0.5 0 0.5\n".repeat(100));
+    let [text, _] = desk.run("paths yard.txt pairs.txt", 1);
+    assert!(text.contains("and 95 more"), "{text}");
 }
 
 #[test]

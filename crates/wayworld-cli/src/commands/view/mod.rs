@@ -121,11 +121,12 @@ impl View {
         let url = viewer.url();
         console.finish(Report::default().row("Open", &url).row("Stop", "Ctrl+C").key("url", url));
         thread::scope(|scope| {
-            let (mut oven, mut due) = (Oven::new(files), Instant::now());
+            let (mut rebaker, mut due) = (Rebaker::new(files), Instant::now());
             loop {
                 game.tick(&mut world, &mut viewer)?;
-                if let Some(baked) = oven.tend(scope, &source, &mut viewer, console) {
-                    let moved = baked.and_then(|it| move_in(it, &mut world, &game, &mut viewer));
+                if let Some(baked) = rebaker.tend(scope, &source, &mut viewer, console) {
+                    let moved =
+                        baked.and_then(|it| replace_world(it, &mut world, &game, &mut viewer));
                     viewer.workbench().failure = moved.err().map(|error| error.to_string());
                 }
                 due = Instant::now().max(due + TICK);
@@ -158,7 +159,7 @@ impl Game {
 }
 
 /// Bakes the level again on another thread when its files change or the page edits a body.
-struct Oven<'scope> {
+struct Rebaker<'scope> {
     baking: Option<ScopedJoinHandle<'scope, (Result<Baked>, Files)>>,
     /// The body edits that the last bake used.
     edits: Vec<BodyEdit>,
@@ -168,7 +169,7 @@ struct Oven<'scope> {
     checked_at: Instant,
 }
 
-impl<'scope> Oven<'scope> {
+impl<'scope> Rebaker<'scope> {
     fn new(files: Files) -> Self {
         let (seen, checked_at) = (files.clone(), Instant::now());
         Self { baking: None, edits: Vec::new(), files, seen, checked_at }
@@ -212,7 +213,7 @@ impl<'scope> Oven<'scope> {
 
 /// Replaces the world with a new bake. A save and a restore carry over the agents, doors, obstacles
 /// and edits.
-fn move_in(baked: Baked, world: &mut World, game: &Game, viewer: &mut Viewer) -> Result<()> {
+fn replace_world(baked: Baked, world: &mut World, game: &Game, viewer: &mut Viewer) -> Result<()> {
     viewer.leave(world);
     *world = builder(baked.world).restore(&world.save()?)?;
     let bench = viewer.workbench();
