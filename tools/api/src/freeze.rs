@@ -9,12 +9,16 @@ use crate::markdown::Page;
 use crate::names::Surface;
 use crate::system::{Result, output_of, read};
 
-/// The folders of the examples that the manual links, and what their copies are called.
-const EXAMPLES: [(&str, &str); 4] = [
-    ("crates/wayworld/examples", "rust"),
-    ("hosts/bevy/example/src", "bevy"),
-    ("hosts/c/examples", "c"),
-    ("hosts/js/example", "js"),
+/// The folders of the examples that the manual links and of the levels that its programs open, and
+/// where their copies go.
+const FOLDERS: [(&str, &str); 7] = [
+    ("crates/wayworld/examples", "examples/rust"),
+    ("crates/wayworld-import/examples", "examples/import"),
+    ("hosts/bevy/example/src", "examples/bevy"),
+    ("hosts/bevy/example/examples/house", "examples/bevy-house"),
+    ("hosts/c/examples", "examples/c"),
+    ("hosts/js/example", "examples/js"),
+    ("samples", "samples"),
 ];
 
 pub(crate) fn freeze(release: &Path, frozen: &Path) -> Result<()> {
@@ -36,14 +40,14 @@ pub(crate) fn freeze(release: &Path, frozen: &Path) -> Result<()> {
     fs::write(frozen.join("bevy.md"), bevy_programs)?;
     fs::write(frozen.join("names.txt"), Vec::from_iter(names).join("\n") + "\n")?;
 
-    for (folder, name) in EXAMPLES {
-        let (from, to) = (release.join(folder), frozen.join("examples").join(name));
+    for (folder, name) in FOLDERS {
+        let (from, to) = (release.join(folder), frozen.join(name));
         if to.exists() {
             fs::remove_dir_all(&to)?;
         }
         fs::create_dir_all(&to)?;
         for file in tracked_files(&from, &["."])?.lines() {
-            fs::write(to.join(file), read(from.join(file))?)?;
+            fs::copy(from.join(file), to.join(file))?;
         }
     }
     Ok(())
