@@ -92,3 +92,9 @@ impl From<std::io::Error> for Error {
         Self::new(ErrorKind::Io, error.to_string())
     }
 }
+
+/// The message of a caught panic.
+pub(crate) fn panic_message(panic: &(dyn std::any::Any + Send)) -> &str {
+    let text = panic.downcast_ref::<String>().map(String::as_str);
+    text.or(panic.downcast_ref().copied()).unwrap_or("no message")
+}

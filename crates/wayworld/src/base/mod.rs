@@ -3,6 +3,7 @@
 pub(crate) mod arena;
 pub(crate) mod backoff;
 pub(crate) mod best_first;
+pub(crate) mod disjoint_sets;
 pub(crate) mod error;
 pub(crate) mod id;
 pub(crate) mod job;

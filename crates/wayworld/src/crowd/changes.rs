@@ -1,6 +1,6 @@
 //! Notices what has changed in the land, and tells the agents that it affects.
 
-use super::planning::Planner;
+use super::planning::{Planner, condense};
 use super::stepping::{Aftermath, Footing};
 use crate::Navigator;
 use crate::base::space::RegionKey;
@@ -93,12 +93,7 @@ impl LandChanges {
     fn list_changed(&mut self, world: &Navigator) {
         let changed = &mut self.changed;
         world.live.list_lasting_changes(&mut self.seen, changed);
-        changed.sort_unstable();
-        changed.dedup();
-        if changed.len() > MAX_SEPARATE_CHANGES {
-            let hull = changed.drain(..).reduce(Volume::union);
-            changed.extend(hull);
-        }
+        condense(changed, MAX_SEPARATE_CHANGES);
         changed
             .iter_mut()
             .for_each(|volume| *volume = volume.grown(FLAG_MARGIN, world.layout.reach()));

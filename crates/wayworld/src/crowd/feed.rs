@@ -3,7 +3,7 @@
 use super::agents::Agents;
 use crate::Result;
 use crate::base::space::RegionKey;
-use crate::stream::{Interest, Observer, ObserverKind};
+use crate::stream::{Interest, ObserverId, ObserverKind};
 
 /// The most regions ahead of an agent that are reported to the interest.
 const REGIONS_AHEAD: usize = 4;
@@ -13,7 +13,7 @@ const SAMPLE_NODES: usize = 32;
 #[derive(Debug, Default)]
 pub(crate) struct InterestFeed {
     /// By the agent's index.
-    observers: Vec<Option<Observer>>,
+    observers: Vec<Option<ObserverId>>,
     indices: Vec<u32>,
     ahead: Vec<RegionKey>,
 }

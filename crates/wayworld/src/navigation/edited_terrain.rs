@@ -13,6 +13,7 @@ use crate::level::terrain::{Area, Extent, Patch, PatchKey, Terrain, TerrainInfo}
 use crate::level::terrain::{Frame, Part, PartKey, PartSet, PlacedPart};
 use crate::navigation::bake::{Layout, Window};
 use crate::navigation::graph::APRON;
+use crate::navigation::graph::Catalog;
 use crate::{Error, Result};
 
 /// Patches that stay cached after a commit, since the next edit is likely to be nearby.
@@ -67,9 +68,8 @@ impl EditedTerrain {
 
     /// Whether an edit or a part may change a patch of the level.
     pub(crate) fn has_changes_in(&self, key: PatchKey) -> bool {
-        let area = Area { min: key.origin(), max: key.origin().map(|v| v.saturating_add(15)) };
         let mut has_changes = self.edits.edits_in(key).next().is_some();
-        self.parts.each_near(area, |_| has_changes = true);
+        self.parts.each_near(Area::of_patch(key), |_| has_changes = true);
         has_changes
     }
 
@@ -77,9 +77,15 @@ impl EditedTerrain {
         self.parts.get(key).map(|placed| &placed.part)
     }
 
-    /// Applies edits in order, and gives for each the places whose nodes or exits may change.
-    /// After an error nothing has changed.
-    pub(crate) fn apply(&mut self, edits: &[Edit], layout: &Layout) -> Result<Vec<Volume>> {
+    /// Applies edits in order. Returns for each the places whose nodes or exits may change, and the
+    /// regions with floors where an edit reaches past `catalog`. After an error nothing has
+    /// changed.
+    pub(crate) fn apply(
+        &mut self,
+        edits: &[Edit],
+        layout: &Layout,
+        catalog: &Catalog,
+    ) -> Result<(Vec<Volume>, Vec<RegionKey>)> {
         let (mut volumes, mut splices) = (Vec::new(), BTreeMap::<PatchKey, Vec<Splice>>::new());
         for edit in edits {
             let splice = edit.splice(self.info())?;
@@ -101,9 +107,20 @@ impl EditedTerrain {
                 to_cache.push((key, CachedPatch { level, edited }));
             }
         }
+        let is_past_catalog =
+            |volume: &&Volume| !volume.regions(&layout.grid).all(|key| catalog.contains(key));
+        let past_catalog = Vec::from_iter(volumes.iter().filter(is_past_catalog).copied());
+        // Floors are looked for after the edits. With a full cache, that needs reads that may fail.
+        let may_fail = !past_catalog.is_empty() && self.cache.len() >= MAX_PATCHES_CACHED;
+        let before = may_fail.then(|| self.clone());
         Arc::make_mut(&mut self.cache).extend(to_cache);
         differences.into_iter().for_each(|(key, boxes)| self.edits.replace(key, boxes));
-        Ok(volumes)
+        let regions = past_catalog.iter().map(|&volume| self.regions_with_floors(volume, layout));
+        let regions = regions.collect::<Result<Vec<_>>>();
+        if let (Err(_), Some(before)) = (&regions, before) {
+            *self = before;
+        }
+        Ok((volumes, regions?.concat()))
     }
 
     /// Adds or replaces the part with this key, or removes it if `part` is `None`. After an error
@@ -167,11 +184,7 @@ impl EditedTerrain {
     }
 
     /// The regions that have a walkable top in `volume`, parts aside.
-    pub(crate) fn regions_with_floors(
-        &self,
-        volume: Volume,
-        layout: &Layout,
-    ) -> Result<Vec<RegionKey>> {
+    fn regions_with_floors(&self, volume: Volume, layout: &Layout) -> Result<Vec<RegionKey>> {
         let (grid, heights) = (&layout.grid, volume.min().y..=volume.max().y);
         let (min, max) = (grid.region_of(volume.min()), grid.region_of(volume.max()));
         let mut found = Vec::new();

@@ -22,7 +22,6 @@ mod residency;
 mod settings;
 mod ticket;
 
-pub(crate) use ObserverId as Observer;
 pub use event::{DeferReason, RegionState, StreamEvent};
 pub use interest::{Interest, InterestEvent, InterestSettings, ObserverId, ObserverKind, Regions};
 pub(crate) use pin::Pin;

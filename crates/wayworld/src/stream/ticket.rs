@@ -6,6 +6,7 @@ use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex};
 
+use crate::base::error::panic_message;
 use crate::base::job::{Job, Meter, UNLIMITED};
 use crate::base::parallel::lock;
 use crate::base::space::RegionKey;
@@ -132,9 +133,7 @@ impl fmt::Debug for Ticket {
 }
 
 fn panicked(panic: &(dyn Any + Send)) -> Error {
-    let text = panic.downcast_ref::<String>().map(String::as_str);
-    let text = text.or_else(|| panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
-    Error::invalid(format!("the load panicked: {text}"))
+    Error::invalid(format!("the load panicked: {}", panic_message(panic)))
 }
 
 /// The results that wait for a commit, by their ticket's serial number.

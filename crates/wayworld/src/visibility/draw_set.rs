@@ -2,13 +2,14 @@
 
 use std::array::from_fn;
 
-use super::frustum::{Frustum, PADDING, Vector, chunk_at, length, sub, voxel_at};
+use super::frustum::{Frustum, PADDING, Vector, chunk_at, length, voxel_at};
 use super::occlusion::OcclusionBuffer;
 use super::range::HeightRange;
 use super::shadow::ShadowVolume;
 use super::traversal::{Traversal, TraversalKind, TraversalQuery};
 use super::{Camera, ChunkMap};
 use crate::Result;
+use crate::base::space::vector::sub;
 use crate::level::terrain::{ChunkBox, PatchKey, VoxelChunkKey};
 
 /// An eye inside an opaque voxel also sees from where it last was in the open, if that is at most

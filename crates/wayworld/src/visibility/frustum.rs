@@ -9,6 +9,7 @@ use super::camera::Projection;
 use super::range::ChunkSphere;
 use super::{Camera, DepthRange, Occlusion};
 use crate::base::space::MAX_COORDINATE;
+use crate::base::space::vector::{cross, dot, sub};
 use crate::level::terrain::{PATCH_SIDE, VoxelChunkKey};
 use crate::{Error, Result};
 
@@ -235,20 +236,8 @@ fn add(a: Vector, b: Vector) -> Vector {
     from_fn(|axis| a[axis] + b[axis])
 }
 
-pub(super) fn sub(a: Vector, b: Vector) -> Vector {
-    from_fn(|axis| a[axis] - b[axis])
-}
-
 fn scale(a: Vector, factor: f64) -> Vector {
     a.map(|v| v * factor)
-}
-
-pub(super) fn dot(a: Vector, b: Vector) -> f64 {
-    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-}
-
-fn cross(a: Vector, b: Vector) -> Vector {
-    [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
 }
 
 pub(super) fn length(a: Vector) -> f64 {

@@ -8,6 +8,7 @@ use std::thread::{self, JoinHandle};
 
 use super::request::{PatchData, read_patch};
 use super::{ChunkOrder, ChunkReply, ChunkRequest, Streamer};
+use crate::base::error::panic_message;
 use crate::base::parallel::{inherit, lock};
 use crate::base::setters::setters;
 use crate::level::terrain::{Patch, PatchKey, Terrain};
@@ -210,9 +211,7 @@ impl CachedTerrain {
             || PatchData::extract(subject, &*self.patch(subject.patch())?, self.terrain.info());
         // A panic in the host's terrain must not end the thread and leave the rest unanswered.
         let outcome = catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|panic| {
-            let text = panic.downcast_ref::<String>().map(String::as_str);
-            let text = text.or(panic.downcast_ref().copied()).unwrap_or("no message");
-            Err(Error::invalid(format!("reading it panicked: {text}")))
+            Err(Error::invalid(format!("reading it panicked: {}", panic_message(&*panic))))
         });
         ChunkReply { request, outcome }
     }

@@ -88,7 +88,8 @@ pub struct ChunkReply {
 impl ChunkReply {
     /// Reads the answer from a level, on this thread.
     pub fn read(request: ChunkRequest, terrain: &dyn Terrain) -> Self {
-        let patch = read_patch(terrain, request.subject.patch());
+        let is_valid = terrain.info().validate();
+        let patch = is_valid.and_then(|()| read_patch(terrain, request.subject.patch()));
         let outcome = patch.and_then(|it| PatchData::extract(request.subject, &it, terrain.info()));
         Self { request, outcome }
     }

@@ -19,7 +19,7 @@ use crate::base::space::RegionKey;
 use crate::base::space::hash::{checksum, mix};
 use crate::crowd::{Crowd, TickHost};
 use crate::interface::bridge::WorldFigures;
-use crate::navigation::navigator::Arrival;
+use crate::navigation::navigator::StreamInput;
 use crate::scenery::props::Props;
 use crate::stream::StreamEvent;
 use crate::{LiveChange, Navigator, Result};
@@ -235,7 +235,7 @@ impl World {
                 self.history.visited_regions.insert(key);
             }
             self.watchers.interest.iter_mut().for_each(|interest| interest.notice(&event));
-            self.log.arrivals.extend(Arrival::of(&event).filter(|_| is_recorded));
+            self.log.arrivals.extend(StreamInput::of(&event).filter(|_| is_recorded));
             self.pending.push(Event::Region(event));
         }
     }
@@ -329,7 +329,7 @@ impl TickHost for CrowdHost<'_> {
         world.pass_on_region_events(true);
         (self.ended)(Phase::Land);
         let failed =
-            |&arrival| if let Arrival::RegionFailed(key) = arrival { Some(key) } else { None };
+            |&arrival| if let StreamInput::RegionFailed(key) = arrival { Some(key) } else { None };
         self.replayed.unwrap_or(&world.log).arrivals.iter().filter_map(failed).collect()
     }
 

@@ -10,7 +10,7 @@ use crate::{Error, Navigator, Result};
 
 struct Watcher {
     watch: Watch,
-    observer: Option<stream::Observer>,
+    observer: Option<stream::ObserverId>,
 }
 
 pub(super) struct Watchers {

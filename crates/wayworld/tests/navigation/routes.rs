@@ -2,8 +2,8 @@
 
 use std::cell::Cell;
 
-use wayworld::search::{Outcome, Request, Route, RouteBatch, Search};
-use wayworld::space::Place;
+use wayworld::search::{Outcome, Profile, Request, Route, RouteBatch, Search, Walker};
+use wayworld::space::{Layers, Place};
 
 use crate::harness::{Dice, Twin, any_agent, for_seeds};
 use crate::oracle::{Agent, Target};
@@ -163,6 +163,15 @@ fn batches_equal_single_queries_at_any_thread_count() {
             pool.install(|| twin.world.find_routes(&requests, &mut batch)).unwrap();
             assert_eq!(batch.routes().iter().map(summary).collect::<Vec<_>>(), expected);
         }
+
+        // A batch that fails keeps no route of the one before.
+        let profile = Twin::random(seed, 120)
+            .world
+            .add_profile(&Profile::default().with_layers(Layers::ROAD));
+        let walker = Walker::new(profile.unwrap());
+        let foreign = Vec::from_iter(requests.iter().map(|it| it.clone().with_walker(walker)));
+        assert!(twin.world.find_routes(&foreign, &mut batch).is_err());
+        assert!(batch.routes().iter().all(|route| route.outcome() != Outcome::Found));
     });
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use wayworld::bake::{BakeSettings, Body};
-use wayworld::crowd::{Agent, AgentId, Occupant, Order, Status, StuckReason};
+use wayworld::crowd::{Agent, AgentId, Movement, Occupant, Order, Status, StuckReason};
 use wayworld::graph::{Block, Door, DoorState, Keys, Link, LinkKind, Obstacle, Volume};
 use wayworld::pack::Pack;
 use wayworld::pipeline::Bake;
@@ -417,6 +417,22 @@ fn materials_bodies_and_terrain_costs_carry_over_by_name() {
     assert_eq!([Walker::default(), giant].map(under_the_brick), [1, 5]);
     let said = sentences(&world);
     assert!(said.len() == 2 && said.iter().all(|it| it.contains("`straw`")), "{said:?}");
+}
+
+#[test]
+fn a_velocity_and_an_acceleration_scale_with_the_voxels() {
+    let mut world = unpacked(yard(TerrainInfo::default())).build().unwrap();
+    let player = Agent::at([1, 1, 1]).with_movement(Movement::Steering).with_acceleration(2.0);
+    let player = world.spawn(player).unwrap();
+    world.order(player, Order::Move([3.0, 0.0, 0.0])).unwrap();
+    let save = through_bytes(&mut world);
+    let [small, large] = [1.0, 4.0].map(|size| {
+        let level = yard(TerrainInfo::default().with_voxel_size(size));
+        let mut world = unpacked(level).restore(&save).unwrap();
+        run(&mut world, 80);
+        world.crowd().agent(player).unwrap().pose(1.0).position[0] / size
+    });
+    assert!(small > 10.0 && (small - large).abs() < 0.1, "{small} and {large} voxels");
 }
 
 #[test]

@@ -25,7 +25,7 @@ pub(super) fn publish(ecs: &mut World) -> Option<()> {
         ObstacleMoved(id, _) => Some(id),
         _ => None,
     }));
-    let has_news = changes.iter().any(|change| is_news(wayworld, change));
+    let has_news = changes.iter().any(|change| affects_entities(wayworld, change));
     if has_missed || has_news || wayworld.bindings.has_lost_entities {
         let live = wayworld.live_state();
         follow_all(ecs, &live);
@@ -47,7 +47,7 @@ fn has_new_floors(wayworld: &Wayworld) -> bool {
 }
 
 /// Whether a change may require an entity to be spawned or to lose its component.
-fn is_news(wayworld: &Wayworld, change: &LiveChange) -> bool {
+fn affects_entities(wayworld: &Wayworld, change: &LiveChange) -> bool {
     match *change {
         DoorRemoved(id) => wayworld.entity_of(id).is_some(),
         LinkRemoved(id) => wayworld.entity_of(id).is_some(),

@@ -93,7 +93,7 @@ fn adopt(ecs: &mut World, manifest: &Manifest) {
     // Parents go first, since a child's transform is worked out from theirs.
     let mut pairs = Vec::from_iter(pairs());
     pairs.sort_by_cached_key(|(found, _)| ancestors(ecs, found.entity).count());
-    pairs.into_iter().for_each(|(&found, record)| furnish(ecs, found, record));
+    pairs.into_iter().for_each(|(&found, record)| insert_components(ecs, found, record));
 }
 
 /// Despawns the plugin's own entities with their children, such as models. A camera or an agent
@@ -164,7 +164,7 @@ fn bind_intents(wayworld: &mut Wayworld, entity: Entity, record: &Record) {
 
 /// Inserts a record's components. The key and the name go first, so that observers of the rest can
 /// identify the entity.
-fn furnish(ecs: &mut World, Match { entity, keeps_transform }: Match, record: &Record) {
+fn insert_components(ecs: &mut World, Match { entity, keeps_transform }: Match, record: &Record) {
     insert(ecs, entity, record.key.clone().map(SaveKey));
     insert(ecs, entity, record.name.clone().map(Name::new));
     insert(ecs, entity, local_transform(ecs, entity, record).filter(|_| !keeps_transform));

@@ -14,6 +14,7 @@ mod mark;
 mod node_id;
 pub(crate) mod rounding;
 pub(crate) mod transform;
+pub(crate) mod vector;
 pub(crate) mod volume;
 mod walk_mask;
 

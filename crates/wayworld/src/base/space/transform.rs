@@ -4,6 +4,7 @@ use std::array::from_fn;
 
 use serde::{Deserialize, Serialize};
 
+use super::vector::cross;
 use crate::base::error::check_numbers;
 use crate::{Error, Result};
 
@@ -109,8 +110,4 @@ pub(crate) fn quaternion_product(a: [f64; 4], b: [f64; 4]) -> [f64; 4] {
         aw * bz + ax * by - ay * bx + az * bw,
         aw * bw - ax * bx - ay * by - az * bz,
     ]
-}
-
-fn cross(a: [f64; 3], b: [f64; 3]) -> [f64; 3] {
-    [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
 }

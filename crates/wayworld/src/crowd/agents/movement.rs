@@ -15,6 +15,17 @@ use crate::{Error, Result};
 const ACCELERATIONS: std::ops::RangeInclusive<f64> = 0.01..=1e9;
 const TURN_RATES: std::ops::RangeInclusive<f64> = 0.01..=1e9;
 
+impl Handling {
+    /// The same handling on a level that is `scale` times as large, and has this cell size.
+    #[cfg(feature = "world")]
+    pub(crate) fn scaled(self, scale: f64, cell: f64) -> Self {
+        // Rounding must not put the result outside the range that `check_handling` allows.
+        let least = (ACCELERATIONS.start() * cell).next_up();
+        let most = (ACCELERATIONS.end() * cell).next_down();
+        Self { acceleration: self.acceleration.map(|it| (it * scale).clamp(least, most)), ..self }
+    }
+}
+
 impl Agents {
     /// Validates `handling`, and resolves `Movement::Auto` for the walker's body.
     pub(crate) fn resolve_handling(&self, walk: &Walk<'_>, handling: Handling) -> Result<Handling> {

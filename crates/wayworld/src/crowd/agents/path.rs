@@ -18,7 +18,7 @@ pub(crate) struct Path {
     /// Contains every node, and perhaps some that have been walked.
     bounds: Option<Volume>,
     /// Two consecutive nodes are more than a step apart, as at a link.
-    has_jumps: bool,
+    has_gaps: bool,
 }
 
 impl Path {
@@ -93,7 +93,7 @@ impl Path {
         let node = node.into();
         let volume = Volume::from(node.place);
         self.bounds = Some(self.bounds.map_or(volume, |bounds| bounds.union(volume)));
-        self.has_jumps |= self.next_place().is_some_and(|next| is_jump(node.place, next));
+        self.has_gaps |= self.next_place().is_some_and(|next| is_jump(node.place, next));
         self.nodes.push(node);
     }
 
@@ -104,16 +104,16 @@ impl Path {
         self.measure();
     }
 
-    /// Recomputes `bounds` and `has_jumps` from the nodes that are left, as loading a save does.
+    /// Recomputes `bounds` and `has_gaps` from the nodes that are left, as loading a save does.
     pub(crate) fn measure(&mut self) {
         self.bounds = self.nodes.iter().map(|node| Volume::from(node.place)).reduce(Volume::union);
-        self.has_jumps = self.nodes.windows(2).any(|pair| is_jump(pair[0].place, pair[1].place));
+        self.has_gaps = self.nodes.windows(2).any(|pair| is_jump(pair[0].place, pair[1].place));
     }
 
     /// How many nodes after the path's node at `place` are certainly outside `volume`, and so can
     /// be skipped by a check.
     pub(crate) fn nodes_clear_of(&self, place: Place, volume: Volume) -> usize {
-        let gap = if self.has_jumps { 0 } else { columns_between(place, volume) };
+        let gap = if self.has_gaps { 0 } else { columns_between(place, volume) };
         (gap.saturating_sub(1) / MAX_STEP_COLUMNS) as usize
     }
 }

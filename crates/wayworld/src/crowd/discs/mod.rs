@@ -148,7 +148,7 @@ pub(crate) struct Precedence {
 
 /// How often a disc has lost its path, and what it does about that.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Caution {
+pub(crate) struct PathLosses {
     /// How often it has lost its path since it last made clear progress, and the fewest nodes that
     /// its path had at any of those times.
     pub losses: u8,
@@ -262,7 +262,7 @@ pub(crate) struct Disc {
     pub walled_for: f32,
     /// How long its decisions have found it alone, and making way for nobody.
     pub alone_for: f32,
-    pub caution: Caution,
+    pub caution: PathLosses,
     /// Its last decision found it stalled behind somebody.
     pub is_obstructed: bool,
     /// It overlaps another so deeply that parting matters more than moving smoothly.

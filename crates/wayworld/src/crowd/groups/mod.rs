@@ -9,6 +9,7 @@ pub use slots::Formation;
 use super::agents::{Agents, March, Marcher, orders};
 use super::discs::Vector;
 use crate::base::setters::setters;
+use crate::base::space::hash::FastMap;
 use crate::base::space::{Location, Place};
 use crate::navigation::search::{
     Effort, Goal, Outcome, Request, Route, Search, View, Walker, resolve,
@@ -163,6 +164,9 @@ fn shared_routes(
     members.sort_by_cached_key(|&index| {
         Vector::between(middle, agents.position(index)).length().to_bits()
     });
+    let mut users = FastMap::<Walker, u32>::default();
+    members.iter().for_each(|&index| *users.entry(agents[index].walker).or_default() += 1);
+    members.retain(|&index| keeps_together || users[&agents[index].walker] > 1);
     let (mut routes, mut route) = (Vec::new(), Route::default());
     for &index in &members {
         let (walker, start) = (agents[index].walker, agents[index].place());
@@ -170,12 +174,7 @@ fn shared_routes(
             continue;
         }
         walkers.push(walker);
-        let is_needed = keeps_together
-            || members.iter().any(|&other| other != index && agents[other].walker == walker);
-        let Some(end) = resolve(&world.walk(walker)?, goal.into())?.found().filter(|_| is_needed)
-        else {
-            continue;
-        };
+        let Some(end) = resolve(&world.walk(walker)?, goal.into())?.found() else { continue };
         let request = Request::new(start, end).with_walker(walker);
         agents.totals.searches += 1;
         if world.plan_route(&request, Effort::WHOLE, search, &mut route)?.0 == Outcome::Found {

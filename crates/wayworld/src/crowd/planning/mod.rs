@@ -28,6 +28,7 @@ use budget::{Account, Budget};
 use bypass::Bypasser;
 use following::Following;
 use path_checks::PathChecks;
+pub(super) use path_checks::condense;
 use paused::PausedSearches;
 use rechecks::{Cause, Rechecks};
 use serde::{Deserialize, Serialize};
@@ -263,7 +264,7 @@ impl Planner {
                 agents.requeue(job.due);
                 return Ok(());
             }
-            Answer::Searched(_) | Answer::FromFlowField
+            Answer::Searched(_) | Answer::FromSharedRoute
                 if job.is_cut_short && job.effort.wants_first_leg =>
             {
                 agents.set_path(job.due.index, &job.output.path, Plan::Queued);
@@ -271,7 +272,7 @@ impl Planner {
                 agents.requeue(job.due);
                 return Ok(());
             }
-            Answer::FromFlowField => agents.totals.flow_routes += 1,
+            Answer::FromSharedRoute => agents.totals.flow_routes += 1,
             Answer::Searched(cost) => {
                 agents.totals.searches += 1;
                 job.shared_goal.inspect(|&goal| self.fields.consider(agents, goal, cost));
@@ -364,7 +365,7 @@ fn expected_work(agents: &Agents, job: &Job) -> u64 {
 fn give_answer(agents: &mut Agents, job: &Job, answer: Answer, plan: Plan) {
     let (index, path) = (job.due.index, &job.output.path);
     match answer {
-        Answer::Searched(_) | Answer::FromFlowField => agents.set_path(index, path, plan),
+        Answer::Searched(_) | Answer::FromSharedRoute => agents.set_path(index, path, plan),
         Answer::Refused(reason) => agents.refuse(index, reason),
         Answer::Outdated | Answer::NotLoaded | Answer::Paused => agents.search_again(index),
     }

@@ -27,12 +27,7 @@ pub(super) struct PathChecks {
 impl PathChecks {
     pub(super) fn schedule(&mut self, changed: &[Volume]) {
         self.waiting.extend(changed);
-        self.waiting.sort_unstable();
-        self.waiting.dedup();
-        if self.waiting.len() > MAX_SEPARATE_CHANGES {
-            let hull = self.waiting.drain(..).reduce(Volume::union);
-            self.waiting.extend(hull);
-        }
+        condense(&mut self.waiting, MAX_SEPARATE_CHANGES);
     }
 
     /// Queues a new search for each agent whose path has got worse. Stops after about `budget`
@@ -102,4 +97,14 @@ fn has_worse_step(
         }
     }
     false
+}
+
+/// Drops repeated boxes. If over `limit` are left, replaces them with their bounding box.
+pub(crate) fn condense(changed: &mut Vec<Volume>, limit: usize) {
+    changed.sort_unstable();
+    changed.dedup();
+    if changed.len() > limit {
+        let bounds = changed.drain(..).reduce(Volume::union);
+        changed.extend(bounds);
+    }
 }

@@ -59,7 +59,7 @@ pub(super) struct Output {
 pub(super) enum Answer {
     /// A search found the path, at this cost in cells.
     Searched(f64),
-    FromFlowField,
+    FromSharedRoute,
     Refused(StuckReason),
     /// The answer depends on unloaded land, so the agent needs a `Trip`.
     NotLoaded,
@@ -100,12 +100,12 @@ impl Worker {
             self.marching.lay(member, (walk, &job.request), &mut self.lane, &mut job.output.path);
         let answer = if let Some(work) = marched {
             job.work += work;
-            Answer::FromFlowField
+            Answer::FromSharedRoute
         } else if field.is_some_and(|field| self.read_field(field, job))
             && job.make_path(agents, world, &self.places, &mut self.lane)?
         {
             job.work += if job.is_cut_short { FIELD_LEG_WORK } else { 0 };
-            Answer::FromFlowField
+            Answer::FromSharedRoute
         } else {
             job.is_cut_short = false;
             self.search(agents, world, job, paused)?

@@ -4,7 +4,7 @@
 //! those who share the goal stop around it, in a circle that grows with their number.
 
 use super::detour::rejoin;
-use super::reports::{Desk, stance};
+use super::reports::{ReportContext, stance};
 use crate::base::space::Place;
 use crate::crowd::Occupant;
 use crate::crowd::agents::{Agents, Plan, Task};
@@ -34,26 +34,26 @@ const CLAIM_RADII: f32 = 12.0;
 const END_SEARCH_NODES: usize = 2048;
 const HOME_SEARCH_NODES: usize = 16_384;
 
-pub(super) fn end_path(desk: &mut Desk<'_>, walk: &Walk<'_>, index: u32) {
-    let (agent, grid) = (&desk.agents[index], desk.agents.grid);
+pub(super) fn end_path(context: &mut ReportContext<'_>, walk: &Walk<'_>, index: u32) {
+    let (agent, grid) = (&context.agents[index], context.agents.grid);
     let (Some(end), plan, place) = (agent.path.end(), agent.plan, agent.place()) else { return };
     let (is_busy, rise) = (agent.is_busy(), f64::from(end.y.abs_diff(place.y)) * grid.height_step);
     if rise as f32
-        > desk
+        > context
             .disc(index)
             .size
             .height
-            .min(2.0 * grid.cell as f32 + 0.5 * desk.disc(index).size.height)
+            .min(2.0 * grid.cell as f32 + 0.5 * context.disc(index).size.height)
     {
-        return rejoin(desk, walk, index);
+        return rejoin(context, walk, index);
     }
     if grid.lattice.distance(place.column(), end.column()) < 2.0 {
-        desk.move_to(walk, index, end);
+        context.move_to(walk, index, end);
     }
-    desk.agents[index].path.clear();
-    desk.agents.wake(index);
-    let is_jostled = touches_walker(desk.agents, index);
-    let disc = desk.disc(index);
+    context.agents[index].path.clear();
+    context.agents.wake(index);
+    let is_jostled = touches_walker(context.agents, index);
+    let disc = context.disc(index);
     let point = disc.course.aim;
     if plan == Plan::Complete
         && !disc.is_driven
@@ -67,10 +67,10 @@ pub(super) fn end_path(desk: &mut Desk<'_>, walk: &Walk<'_>, index: u32) {
     match plan {
         Plan::Complete if is_busy => {
             let is_only_end =
-                matches!(&desk.agents[index].task, Task::Go(goal) if has_one_end(&goal.kind));
-            desk.agents.arrive(index, true);
-            let has_arrived = desk.agents[index].has_arrived();
-            desk.disc(index).home =
+                matches!(&context.agents[index].task, Task::Go(goal) if has_one_end(&goal.kind));
+            context.agents.arrive(index, true);
+            let has_arrived = context.agents[index].has_arrived();
+            context.disc(index).home =
                 has_arrived.then_some(Home { slack, is_only_end, ..Home::new(end, point) });
         }
         // A path may also lead out of an obstacle, and away from home.
@@ -79,7 +79,7 @@ pub(super) fn end_path(desk: &mut Desk<'_>, walk: &Walk<'_>, index: u32) {
                 (home.point, home.slack) = (point, slack);
             }
         }
-        Plan::Partial | Plan::Queued => desk.agents.request_search(index),
+        Plan::Partial | Plan::Queued => context.agents.request_search(index),
         Plan::Waiting | Plan::Refused => {}
     }
 }
@@ -141,12 +141,12 @@ fn arrivals_at(agents: &Agents, anchor: Place) -> u32 {
 /// Ends the walk of a disc that has met the body `by` at its goal, or sends it to another node
 /// of the goal. Returns whether it did either.
 pub(super) fn stop_or_choose_other_end<'w>(
-    desk: &mut Desk<'_>,
+    context: &mut ReportContext<'_>,
     walk: &Walk<'w>,
     index: u32,
     by: u32,
 ) -> bool {
-    let (agents, agent) = (&*desk.agents, &desk.agents[index]);
+    let (agents, agent) = (&*context.agents, &context.agents[index]);
     let (Task::Go(goal), Plan::Complete, Some(end), Some(disc)) =
         (&agent.task, agent.plan, agent.path.end(), agents.discs.get(index))
     else {
@@ -157,7 +157,7 @@ pub(super) fn stop_or_choose_other_end<'w>(
     let point =
         if disc.course.beyond == Beyond::End { disc.course.aim } else { agents.grid.position(end) };
     let shares_goal = arrivals_at(agents, anchor) > 0
-        && matches!(desk.occupant(by), Occupant::Agent(id) if anchor_of(&agents[id.index() as u32].task) == Some(anchor));
+        && matches!(context.occupant(by), Occupant::Agent(id) if anchor_of(&agents[id.index() as u32].task) == Some(anchor));
     // A stepping agent takes up a whole cell.
     let room =
         if agents.discs.get(by).is_some() { 0.0 } else { CELL_RADIUS * agents.grid.cell as f32 };
@@ -189,10 +189,10 @@ pub(super) fn stop_or_choose_other_end<'w>(
                 && !is_claimed(agents, index, stance(walk, at.place()), size)
         };
         let replaced = agent.path.len();
-        if !desk.may_search() {
+        if !context.may_search() {
             return false;
-        } else if desk.lead_to(walk, index, (None, END_SEARCH_NODES, replaced), is_end) {
-            desk.agents[index].accept_path();
+        } else if context.lead_to(walk, index, (None, END_SEARCH_NODES, replaced), is_end) {
+            context.agents[index].accept_path();
             return true;
         }
     }
@@ -202,14 +202,14 @@ pub(super) fn stop_or_choose_other_end<'w>(
         && (is_in_circle && is_end_taken || is_in_queue && (is_end_taken || shares_goal))
         && !(has_one_end
             && !shares_goal
-            && desk.agents.discs.is_fixed_at(point, size.core(), index));
+            && context.agents.discs.is_fixed_at(point, size.core(), index));
     if !meets_goal && !has_no_room {
-        desk.disc(index).is_gathering = shares_goal && has_one_end;
+        context.disc(index).is_gathering = shares_goal && has_one_end;
         return false;
     }
-    desk.agents.arrive(index, meets_goal);
-    desk.disc(index).still_for = 0.0;
-    desk.disc(index).home = match (meets_goal, shares_goal) {
+    context.agents.arrive(index, meets_goal);
+    context.disc(index).still_for = 0.0;
+    context.disc(index).home = match (meets_goal, shares_goal) {
         (true, _) => Some(Home::new(place, position)),
         (false, false) => Some(Home::new(end, point)),
         (false, true) => None,
@@ -218,14 +218,14 @@ pub(super) fn stop_or_choose_other_end<'w>(
 }
 
 /// Leads a disc back to its goal, unless another stands there who won't make way.
-pub(super) fn go_home(desk: &mut Desk<'_>, walk: &Walk<'_>, index: u32) {
-    let (Some(home), size) = (desk.disc(index).home, desk.disc(index).size) else { return };
-    if !desk.may_search() {
+pub(super) fn go_home(context: &mut ReportContext<'_>, walk: &Walk<'_>, index: u32) {
+    let (Some(home), size) = (context.disc(index).home, context.disc(index).size) else { return };
+    if !context.may_search() {
         return;
     }
-    desk.disc(index).still_for = 0.0;
+    context.disc(index).still_for = 0.0;
     let is_passing = |other, disc: &Disc| other != index && disc.purpose != Purpose::Rest;
-    let agents = &*desk.agents;
+    let agents = &*context.agents;
     let anchor = anchor_of(&agents[index].task);
     let is_fellow = |other: u32, _: &Disc| {
         other != index
@@ -234,26 +234,26 @@ pub(super) fn go_home(desk: &mut Desk<'_>, walk: &Walk<'_>, index: u32) {
     if home.is_only_end
         && agents.discs.overlapping(&agents.grid, (home.point, size), is_fellow).is_some()
     {
-        return desk.disc(index).home = None;
+        return context.disc(index).home = None;
     }
     let is_busy = agents.discs.overlapping(&agents.grid, (home.point, size), is_passing).is_some();
     if is_busy || is_taken(agents, index, home.point, Size { radius: 0.97 * size.radius, ..size }) {
         return;
     }
-    if !desk.lead_to(walk, index, (Some(home.place), HOME_SEARCH_NODES, 0), |_, at| {
+    if !context.lead_to(walk, index, (Some(home.place), HOME_SEARCH_NODES, 0), |_, at| {
         at.place() == home.place
     }) {
-        give_up(desk, index);
+        give_up(context, index);
     }
 }
 
 /// Has a disc rest where it is, and wait longer before it tries for its goal again.
-pub(super) fn give_up(desk: &mut Desk<'_>, index: u32) {
-    desk.agents[index].path.clear();
-    desk.agents.wake(index);
-    let anchor = anchor_of(&desk.agents[index].task);
-    let is_in_gathering = anchor.is_some_and(|anchor| arrivals_at(desk.agents, anchor) > 1);
-    let disc = desk.disc(index);
+pub(super) fn give_up(context: &mut ReportContext<'_>, index: u32) {
+    context.agents[index].path.clear();
+    context.agents.wake(index);
+    let anchor = anchor_of(&context.agents[index].task);
+    let is_in_gathering = anchor.is_some_and(|anchor| arrivals_at(context.agents, anchor) > 1);
+    let disc = context.disc(index);
     disc.still_for = 0.0;
     disc.home.take_if(|home| home.is_only_end && is_in_gathering || disc.is_follower);
     if let Some(home) = &mut disc.home {

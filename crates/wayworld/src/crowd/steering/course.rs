@@ -6,7 +6,9 @@ use super::step::{Member, Report};
 use crate::base::space::{Grid, Place};
 use crate::crowd::StuckReason;
 use crate::crowd::agents::{AgentState, Plan, Task};
-use crate::crowd::discs::{Beyond, Caution, Course, Disc, Footroom, Home, Leeway, Purpose, Vector};
+use crate::crowd::discs::{
+    Beyond, Course, Disc, Footroom, Home, Leeway, PathLosses, Purpose, Vector,
+};
 use crate::crowd::motion::{CENTERED, point};
 use crate::crowd::moves::Move;
 use crate::navigation::search::{Walk, Waypoint, fit_point, fitted_offset};
@@ -53,7 +55,7 @@ pub(super) fn restart(member: &mut Member<'_, '_>, walk: &Walk<'_>) {
         _ => Purpose::Return,
     };
     if disc.purpose == Purpose::Rest && !agent.is_busy() {
-        disc.caution = Caution::default();
+        disc.caution = PathLosses::default();
     }
     disc.is_follower = agent.follow().is_some();
     disc.home.take_if(|_| !agent.has_arrived());

@@ -2,7 +2,7 @@
 //! `Motion`.
 
 use super::detour::wait_at_link;
-use super::reports::{Desk, stance};
+use super::reports::{ReportContext, stance};
 use crate::crowd::agents::Agents;
 use crate::crowd::clock::MOMENTS;
 use crate::crowd::discs::{Activity, Disc, Floor, Purpose, Vector};
@@ -18,28 +18,32 @@ const STANDOFF_RADII: f32 = 4.5;
 
 /// Has a disc queue for the link that it is near, and sends it across once it stands there in its
 /// turn.
-pub(super) fn approach(desk: &mut Desk<'_>, walk: &Walk<'_>, index: u32) {
-    let (clock, grid, after) =
-        (desk.agents.clock, desk.agents.grid, desk.disc(index).course.nodes_after as usize);
-    let path = &desk.agents[index].path;
+pub(super) fn approach(context: &mut ReportContext<'_>, walk: &Walk<'_>, index: u32) {
+    let (clock, grid, after) = (
+        context.agents.clock,
+        context.agents.grid,
+        context.disc(index).course.nodes_after as usize,
+    );
+    let path = &context.agents[index].path;
     let before = path.len().saturating_sub(after + 1);
     let (Some(start), Some(end)) = (path.ahead(before), path.ahead(before + 1)) else { return };
     let step =
         walk.locate(start.place).found().and_then(|at| Move::between(walk, &at, end.place).found());
     let Some(By::Link(link)) = step.map(|step| step.by) else {
         return match walk.locate(end.place) {
-            Lookup::Unloaded(key) => desk.wait_for_land(index, key),
-            _ => desk.agents.search_again(index),
+            Lookup::Unloaded(key) => context.wait_for_land(index, key),
+            _ => context.agents.search_again(index),
         };
     };
-    let links = &mut desk.agents.links;
+    let links = &mut context.agents.links;
     let must_stand_back = links.inbound(link).or(links.yields_to(walk, link, clock)).is_some();
     let must_wait = links.blocker(walk, link, clock).is_some();
     if must_wait {
         links.ask_for_turn(index, link, clock);
     }
-    let rise = f64::from(start.place.y.abs_diff(desk.agents[index].place().y)) * grid.height_step;
-    let disc = desk.disc(index);
+    let rise =
+        f64::from(start.place.y.abs_diff(context.agents[index].place().y)) * grid.height_step;
+    let disc = context.disc(index);
     let (position, size, gap) =
         (disc.position, disc.size, Vector::between(disc.position, disc.course.aim).length());
     disc.course.standoff = if must_stand_back { STANDOFF_RADII * size.radius } else { 0.0 };
@@ -48,25 +52,26 @@ pub(super) fn approach(desk: &mut Desk<'_>, walk: &Walk<'_>, index: u32) {
     if gap > reach || must_wait {
         return;
     } else if rise > size.height.into() {
-        return desk.agents.search_again(index);
-    } else if let Some(by) = desk.agents.discs.fixed_at(stance(walk, end.place), size.core(), index)
+        return context.agents.search_again(index);
+    } else if let Some(by) =
+        context.agents.discs.fixed_at(stance(walk, end.place), size.core(), index)
     {
-        return wait_at_link(desk, index, by);
+        return wait_at_link(context, index, by);
     }
-    desk.move_to(walk, index, start.place);
-    let agent = &mut desk.agents[index];
+    context.move_to(walk, index, start.place);
+    let agent = &mut context.agents[index];
     agent.path.skip(before + 2);
     agent.motion =
         agent.motion.rest(start.place).standing_at(offset_of(&grid, start.place, position));
     let offset = fitted_offset(walk, end.place, CENTERED);
-    desk.agents.begin_crossing(walk, index, link, offset, [clock.tick * MOMENTS, 0]);
-    desk.occupancy.stage(Occupant::Agent(desk.agents.id(index)), Some(end.place));
-    desk.note_entry(walk, index, start.place, end.place);
-    let disc = desk.disc(index);
+    context.agents.begin_crossing(walk, index, link, offset, [clock.tick * MOMENTS, 0]);
+    context.occupancy.stage(Occupant::Agent(context.agents.id(index)), Some(end.place));
+    context.note_entry(walk, index, start.place, end.place);
+    let disc = context.disc(index);
     (disc.activity, disc.floor.place, disc.velocity) =
         (Activity::Crossing, end.place, Vector::ZERO);
-    desk.agents.discs.crossing.push(index);
-    desk.agents.discs.crossing.sort_unstable();
+    context.agents.discs.crossing.push(index);
+    context.agents.discs.crossing.sort_unstable();
 }
 
 /// Moves the discs that are on links for one tick.

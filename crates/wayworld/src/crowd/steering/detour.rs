@@ -1,7 +1,7 @@
 //! Short searches that lead a disc back to its path, round those who never move, and out of dead
 //! ends.
 
-use super::reports::Desk;
+use super::reports::ReportContext;
 use super::step::STALL_SECONDS;
 use super::tracing;
 use crate::crowd::agents::{Plan, Task};
@@ -25,8 +25,13 @@ const DETOUR_PAUSE_SECONDS: f64 = 1.5;
 
 /// Leads a disc to the node of its path that is `free_nodes` past anything fixed, or to the last
 /// before a link.
-fn lead_ahead(desk: &mut Desk<'_>, walk: &Walk<'_>, index: u32, free_nodes: usize) -> bool {
-    let (agents, lattice, size) = (&*desk.agents, walk.lattice(), Size::of(walk));
+fn lead_ahead(
+    context: &mut ReportContext<'_>,
+    walk: &Walk<'_>,
+    index: u32,
+    free_nodes: usize,
+) -> bool {
+    let (agents, lattice, size) = (&*context.agents, walk.lattice(), Size::of(walk));
     let (agent, mut before) = (&agents[index], None);
     let before_any_link = agent.path.places().take_while(|&place| {
         before
@@ -39,83 +44,84 @@ fn lead_ahead(desk: &mut Desk<'_>, walk: &Walk<'_>, index: u32, free_nodes: usiz
     else {
         return false;
     };
-    desk.lead_to(walk, index, (Some(end), SEARCH_NODES, replaced), |_, at| at.place() == end)
+    context.lead_to(walk, index, (Some(end), SEARCH_NODES, replaced), |_, at| at.place() == end)
 }
 
-pub(super) fn rejoin(desk: &mut Desk<'_>, walk: &Walk<'_>, index: u32) {
-    let nodes = desk.agents[index].path.len() as u32;
-    if desk.agents[index].plan == Plan::Refused && nodes == 0 {
+pub(super) fn rejoin(context: &mut ReportContext<'_>, walk: &Walk<'_>, index: u32) {
+    let nodes = context.agents[index].path.len() as u32;
+    if context.agents[index].plan == Plan::Refused && nodes == 0 {
         // The game has put it somewhere else, which may have a way.
-        return desk.agents.search_again(index);
-    } else if !desk.may_search() || nodes == 0 {
+        return context.agents.search_again(index);
+    } else if !context.may_search() || nodes == 0 {
         return;
     }
-    let has_way = lead_ahead(desk, walk, index, REJOIN_NODES);
-    let added = (desk.agents[index].path.len() as u32).saturating_sub(nodes);
-    let clock = desk.agents.clock;
-    let is_overdue = desk.agents[index].delay(clock) > clock.ticks(CROWDED_LOSS_SECONDS);
-    let disc = desk.disc(index);
+    let has_way = lead_ahead(context, walk, index, REJOIN_NODES);
+    let added = (context.agents[index].path.len() as u32).saturating_sub(nodes);
+    let clock = context.agents.clock;
+    let is_overdue = context.agents[index].delay(clock) > clock.ticks(CROWDED_LOSS_SECONDS);
+    let disc = context.disc(index);
     if disc.alone_for > LONE_LOSS_SECONDS || is_overdue && !disc.is_obstructed {
         tracing::note_loss(disc, nodes, added);
-        desk.agents.headway.note_setback(index);
+        context.agents.headway.note_setback(index);
     }
-    let disc = desk.disc(index);
+    let disc = context.disc(index);
     // A new search would only lead into the same fixed bodies again.
     if !has_way && (disc.walled_for > 0.0 || !disc.is_obstructed) {
-        desk.agents.search_again(index);
+        context.agents.search_again(index);
     }
 }
 
 /// Looks for a way round the body `by` if that will never move, and says when a disc is stuck.
-pub(super) fn get_past(desk: &mut Desk<'_>, walk: &Walk<'_>, index: u32, by: u32) {
-    let (clock, blocker) = (desk.agents.clock, desk.agents.discs.bodies.all[by as usize]);
+pub(super) fn get_past(context: &mut ReportContext<'_>, walk: &Walk<'_>, index: u32, by: u32) {
+    let (clock, blocker) = (context.agents.clock, context.agents.discs.bodies.all[by as usize]);
     let mut is_hopeless = false;
     if blocker.role == Role::Fixed
         && blocker.is_resting()
-        && desk.disc(index).still_for > 0.5 * STALL_SECONDS
-        && clock.tick >= desk.agents[index].right_of_way.detour_due
-        && desk.may_search()
+        && context.disc(index).still_for > 0.5 * STALL_SECONDS
+        && clock.tick >= context.agents[index].right_of_way.detour_due
+        && context.may_search()
     {
-        desk.agents[index].right_of_way.detour_due = clock.after(DETOUR_PAUSE_SECONDS);
-        match lead_ahead(desk, walk, index, DETOUR_NODES) {
+        context.agents[index].right_of_way.detour_due = clock.after(DETOUR_PAUSE_SECONDS);
+        match lead_ahead(context, walk, index, DETOUR_NODES) {
             true => {
-                desk.agents[index].accept_path();
-                desk.agents.headway.note_setback(index);
+                context.agents[index].accept_path();
+                context.agents.headway.note_setback(index);
             }
-            false => is_hopeless = send_aside(desk, index, by).is_none(),
+            false => is_hopeless = send_aside(context, index, by).is_none(),
         }
     }
-    let agent = &desk.agents[index];
-    let is_hopeless = is_hopeless && agent.follow().is_none_or(|it| it.target != desk.occupant(by));
-    let is_overdue = agent.delay(clock) >= clock.ticks(desk.agents.settings.stuck_seconds);
+    let agent = &context.agents[index];
+    let is_hopeless =
+        is_hopeless && agent.follow().is_none_or(|it| it.target != context.occupant(by));
+    let is_overdue = agent.delay(clock) >= clock.ticks(context.agents.settings.stuck_seconds);
     if (is_hopeless || is_overdue) && agent.stuck.is_none() && agent.is_busy() {
-        desk.agents.set_stuck(index, Some(StuckReason::Blocked(desk.occupant(by))));
+        context.agents.set_stuck(index, Some(StuckReason::Blocked(context.occupant(by))));
     }
 }
 
 /// The body `by` rests at the far end of a disc's link. It makes way, or the disc says that it is
 /// stuck.
-pub(super) fn wait_at_link(desk: &mut Desk<'_>, index: u32, by: u32) {
-    let clock = desk.agents.clock;
-    if clock.tick >= desk.agents[index].right_of_way.detour_due && desk.may_search() {
-        desk.agents[index].right_of_way.detour_due = clock.after(DETOUR_PAUSE_SECONDS);
-        if send_aside(desk, index, by).is_none() && desk.agents[index].is_busy() {
-            desk.agents.set_stuck(index, Some(StuckReason::Blocked(desk.occupant(by))));
+pub(super) fn wait_at_link(context: &mut ReportContext<'_>, index: u32, by: u32) {
+    let clock = context.agents.clock;
+    if clock.tick >= context.agents[index].right_of_way.detour_due && context.may_search() {
+        context.agents[index].right_of_way.detour_due = clock.after(DETOUR_PAUSE_SECONDS);
+        if send_aside(context, index, by).is_none() && context.agents[index].is_busy() {
+            context.agents.set_stuck(index, Some(StuckReason::Blocked(context.occupant(by))));
         }
     }
 }
 
 /// Gives the body `by` a way off a disc's path, if it is a stepping agent with nowhere to go.
-fn send_aside(desk: &mut Desk<'_>, index: u32, by: u32) -> Option<()> {
-    let Occupant::Agent(id) = desk.occupant(by) else { return None };
-    let (agents, other, grid) = (&*desk.agents, id.index() as u32, desk.agents.grid);
+fn send_aside(context: &mut ReportContext<'_>, index: u32, by: u32) -> Option<()> {
+    let Occupant::Agent(id) = context.occupant(by) else { return None };
+    let (agents, other, grid) = (&*context.agents, id.index() as u32, context.agents.grid);
     if agents.discs.get(other).is_some()
         || agents[other].is_busy()
         || agents[other].task == Task::Hold
     {
         return None;
     }
-    let (walk, bodies) = (desk.world.walk(agents[other].walker).ok()?, &agents.discs.bodies.all);
+    let (walk, bodies) = (context.world.walk(agents[other].walker).ok()?, &agents.discs.bodies.all);
     let apart = bodies[index as usize].radius + bodies[by as usize].radius;
     let is_near = |place, point| Vector::between(grid.position(place), point).length() < apart;
     let is_end = |at: &Cursor<'_>, _| {
@@ -128,22 +134,22 @@ fn send_aside(desk: &mut Desk<'_>, index: u32, by: u32) -> Option<()> {
             .then_some(0)
     };
     let query = Query { start: agents[other].place(), toward: None, max_nodes: SEARCH_NODES };
-    let end = desk.nearby.search(&walk, query, is_open, is_end)?;
-    desk.agents[other].path.clear();
-    desk.nearby.way_back(end).for_each(|place| desk.agents[other].path.prepend(place));
-    desk.agents.wake(other);
+    let end = context.nearby.search(&walk, query, is_open, is_end)?;
+    context.agents[other].path.clear();
+    context.nearby.way_back(end).for_each(|place| context.agents[other].path.prepend(place));
+    context.agents.wake(other);
     Some(())
 }
 
 /// Gives a disc that has nowhere to go a path out of the obstacle, chute or dead end that it is in.
-pub(super) fn escape<'w>(desk: &mut Desk<'_>, walk: &Walk<'w>, index: u32) {
-    let is_cornered = desk.disc(index).precedence.ticket != 0;
+pub(super) fn escape<'w>(context: &mut ReportContext<'_>, walk: &Walk<'w>, index: u32) {
+    let is_cornered = context.disc(index).precedence.ticket != 0;
     let is_end = |_: &_, at: &Cursor<'w>| {
         !(walk.word(at).is_sealed() || at.slot.is_passing())
             && (!is_cornered || Footroom::is_wide(walk, at))
     };
-    let replaced = desk.agents[index].path.len();
-    if desk.lead_to(walk, index, (None, SEARCH_NODES, replaced), is_end) {
-        desk.disc(index).still_for = 0.0;
+    let replaced = context.agents[index].path.len();
+    if context.lead_to(walk, index, (None, SEARCH_NODES, replaced), is_end) {
+        context.disc(index).still_for = 0.0;
     }
 }

@@ -31,7 +31,7 @@ mod walls;
 
 use decide::Scratch;
 pub(crate) use guests::Guests;
-use reports::Desk;
+use reports::ReportContext;
 use step::{Member, Report, Step};
 
 use super::agents::{AgentState, Agents};
@@ -179,38 +179,43 @@ impl Steering {
                 agents.discs.get_mut(index).into_iter().for_each(Disc::wake);
             }
         }
-        let mut desk =
-            Desk { agents, occupancy, world, guests: &self.guests, nearby: &mut self.nearby };
+        let mut context = ReportContext {
+            agents,
+            occupancy,
+            world,
+            guests: &self.guests,
+            nearby: &mut self.nearby,
+        };
         for scratch in &mut self.scratch {
             for (index, report) in scratch.output.reports.drain(..) {
-                serve(&mut desk, index, report);
+                serve(&mut context, index, report);
             }
         }
     }
 }
 
-fn serve(desk: &mut Desk<'_>, index: u32, report: Report) {
-    let Some(walk) = desk.agents.walk(desk.world, index) else { return };
+fn serve(context: &mut ReportContext<'_>, index: u32, report: Report) {
+    let Some(walk) = context.agents.walk(context.world, index) else { return };
     // An earlier report of this step may have changed its path.
-    let is_outdated = desk
+    let is_outdated = context
         .agents
         .discs
         .get(index)
         .is_none_or(|disc| disc.is_disturbed || disc.activity != Activity::Awake);
     match report {
-        Report::Entered { from, to } => desk.note_entry(&walk, index, from, to),
-        Report::Resumed => desk.agents.set_stuck(index, None),
-        Report::NeedsLand(key) => desk.wait_for_land(index, key),
+        Report::Entered { from, to } => context.note_entry(&walk, index, from, to),
+        Report::Resumed => context.agents.set_stuck(index, None),
+        Report::NeedsLand(key) => context.wait_for_land(index, key),
         _ if is_outdated => {}
-        Report::NeedsLeg => desk.agents.request_search(index),
-        Report::Reached => arrival::end_path(desk, &walk, index),
-        Report::NearLink => crossing::approach(desk, &walk, index),
-        Report::Lost => detour::rejoin(desk, &walk, index),
-        Report::Blocked(by) if arrival::stop_or_choose_other_end(desk, &walk, index, by) => {}
-        Report::Blocked(by) => detour::get_past(desk, &walk, index, by),
-        Report::Trapped => detour::escape(desk, &walk, index),
-        Report::Homesick => arrival::go_home(desk, &walk, index),
-        Report::GivesUp => arrival::give_up(desk, index),
+        Report::NeedsLeg => context.agents.request_search(index),
+        Report::Reached => arrival::end_path(context, &walk, index),
+        Report::NearLink => crossing::approach(context, &walk, index),
+        Report::Lost => detour::rejoin(context, &walk, index),
+        Report::Blocked(by) if arrival::stop_or_choose_other_end(context, &walk, index, by) => {}
+        Report::Blocked(by) => detour::get_past(context, &walk, index, by),
+        Report::Trapped => detour::escape(context, &walk, index),
+        Report::Homesick => arrival::go_home(context, &walk, index),
+        Report::GivesUp => arrival::give_up(context, index),
     }
 }
 

@@ -11,7 +11,7 @@ use crate::crowd::{Occupancy, Occupant};
 use crate::navigation::search::{Cursor, View, Walk, fitted_offset};
 
 /// Exclusive access to the crowd between two steps, for serving reports on one thread.
-pub(super) struct Desk<'a> {
+pub(super) struct ReportContext<'a> {
     pub agents: &'a mut Agents,
     pub occupancy: &'a mut Occupancy,
     pub world: &'a View,
@@ -19,7 +19,7 @@ pub(super) struct Desk<'a> {
     pub nearby: &'a mut Nearby,
 }
 
-impl Desk<'_> {
+impl ReportContext<'_> {
     /// The disc of an agent that has made a report, which always has one.
     pub(super) fn disc(&mut self, index: u32) -> &mut Disc {
         self.agents.discs.all[index as usize].get_or_insert_default()

@@ -7,7 +7,7 @@
 use super::reports::stance;
 use super::step::{Member, Report};
 use super::{course, ground};
-use crate::crowd::discs::{Caution, Disc, Vector};
+use crate::crowd::discs::{Disc, PathLosses, Vector};
 use crate::crowd::moves::Move;
 
 /// A disc that traces its path walks at this share of its speed.
@@ -21,11 +21,11 @@ const MAX_DOUBLINGS: u8 = 6;
 /// Records that a disc has lost its path. The path had `nodes` then, and rejoining it has added
 /// `added`.
 pub(super) fn note_loss(disc: &mut Disc, nodes: u32, added: u32) {
-    let Caution { losses, fewest_nodes, .. } = disc.caution;
+    let PathLosses { losses, fewest_nodes, .. } = disc.caution;
     if losses == 0 || nodes.saturating_add(PROGRESS_NODES) < fewest_nodes {
-        disc.caution = Caution { losses: 1, fewest_nodes: nodes, nodes_to_trace: 0 };
+        disc.caution = PathLosses { losses: 1, fewest_nodes: nodes, nodes_to_trace: 0 };
     } else if !disc.is_driven {
-        disc.caution = Caution {
+        disc.caution = PathLosses {
             losses: losses.saturating_add(1),
             fewest_nodes: fewest_nodes.min(nodes),
             nodes_to_trace: added + (FIRST_NODES << (losses - 1).min(MAX_DOUBLINGS)),

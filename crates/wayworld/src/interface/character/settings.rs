@@ -81,7 +81,7 @@ impl CharacterSettings {
         with_critical_health_percent(critical_health_percent: u32);
         /// Sets after how many ticks without an action a character is idle; 600 by default.
         with_idle_ticks(idle_ticks: u32);
-        /// Sets after how many ticks a combat counts as long; 3,600 by default.
+        /// Sets the most ticks that a combat lasts before it counts as long; 3,600 by default.
         with_long_combat_ticks(long_combat_ticks: u32);
         /// Sets for how many ticks a manual order suspends automation; 60 by default.
         with_override_ticks(override_ticks: u32);

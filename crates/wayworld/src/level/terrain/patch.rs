@@ -107,7 +107,7 @@ impl Patch {
 
     /// The voxels of the chunk `y` chunks up. A voxel takes the topmost span that touches it.
     pub fn voxel_chunk(&self, y: i32, info: &TerrainInfo) -> VoxelChunk {
-        let (steps, side) = (i64::from(info.steps_per_voxel()), i64::from(PATCH_SIDE));
+        let (steps, side) = (i64::from(info.steps_per_voxel().max(1)), i64::from(PATCH_SIDE));
         let base = i64::from(y) * side;
         let mut chunk = VoxelChunk::default();
         for [x, z] in (PatchKey { x: 0, z: 0 }).columns() {

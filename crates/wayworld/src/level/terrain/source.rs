@@ -93,6 +93,10 @@ impl<T: Terrain + ?Sized> Terrain for std::sync::Arc<T> {
         T::read(self, key, patch)
     }
 
+    fn voxel(&self, at: [i32; 3]) -> Result<MaterialId> {
+        T::voxel(self, at)
+    }
+
     fn to_part(&self) -> Result<Part> {
         T::to_part(self)
     }

@@ -203,7 +203,7 @@ impl Body {
         Self { drop, unchosen: Unchosen { drop: false, ..self.unchosen }, ..self }
     }
 
-    /// Sets the steepest surface that it stands on, in degrees. A voxel's top is flat.
+    /// Sets the steepest surface that it stands on, in whole degrees. A voxel's top is flat.
     #[must_use]
     pub fn with_slope(self, slope: f64) -> Self {
         Self { slope, unchosen: Unchosen { slope: false, ..self.unchosen }, ..self }

@@ -13,7 +13,7 @@ use crate::base::space::{Grid, Transform, Volume};
 use crate::{Error, Result};
 
 /// A cylinder is approximated by the enclosing prism with this many sides, which is under 1% wider.
-pub(super) const CYLINDER_SIDES: u32 = 24;
+const CYLINDER_SIDES: u32 = 24;
 const MAX_CONVEX_POINTS: usize = 256;
 const MAX_TRIANGLES: usize = 1 << 16;
 /// The most columns that the boxes around a mesh's triangles may cover, added up.
@@ -152,24 +152,12 @@ impl Obstacle {
             let point = self.transform.apply(point);
             [0, 1, 2].map(|axis| point[axis] / units[axis])
         };
-        let prism = |outline: &[[f64; 2]], height: f64| {
-            let ring = |y: f64| outline.iter().map(move |&[x, z]| placed([x, y, z]));
-            vec![Solid::new(ring(-height / 2.0).chain(ring(height / 2.0)).collect(), Edges::Prism)]
+        let prism = |corners: Vec<[f64; 3]>| {
+            vec![Solid::new(corners.into_iter().map(placed).collect(), Edges::Prism)]
         };
         match *self.shape {
-            Shape::Cuboid { size: [width, height, depth] } => {
-                let [x, z] = [width / 2.0, depth / 2.0];
-                prism(&[[x, z], [-x, z], [-x, -z], [x, -z]], height)
-            }
-            Shape::Cylinder { radius, height } => {
-                // Sides face the axes, so that it is exactly as wide as it should be along those.
-                let half_turn = PI / f64::from(CYLINDER_SIDES);
-                let corner = |side: u32| {
-                    let (sin, cos) = libm::sincos(f64::from(2 * side + 1) * half_turn);
-                    [cos, sin].map(|v| v * radius / libm::cos(half_turn))
-                };
-                prism(&Vec::from_iter((0..CYLINDER_SIDES).map(corner)), height)
-            }
+            Shape::Cuboid { size } => prism(cuboid_corners(size)),
+            Shape::Cylinder { radius, height } => prism(cylinder_corners(radius, height)),
             Shape::Convex { ref points } => {
                 vec![Solid::new(points.iter().copied().map(placed).collect(), Edges::AllPairs)]
             }
@@ -207,6 +195,28 @@ impl Shape {
             }
         }
     }
+}
+
+pub(super) fn cuboid_corners([width, height, depth]: [f64; 3]) -> Vec<[f64; 3]> {
+    let [x, z] = [width / 2.0, depth / 2.0];
+    prism_corners(&[[x, z], [-x, z], [-x, -z], [x, -z]], height)
+}
+
+/// The corners of a prism around the cylinder. Its sides face the axes, so it is exactly as wide as
+/// the cylinder along those.
+pub(super) fn cylinder_corners(radius: f64, height: f64) -> Vec<[f64; 3]> {
+    let half_turn = PI / f64::from(CYLINDER_SIDES);
+    let corner = |side: u32| {
+        let (sin, cos) = libm::sincos(f64::from(2 * side + 1) * half_turn);
+        [cos, sin].map(|v| v * radius / libm::cos(half_turn))
+    };
+    prism_corners(&Vec::from_iter((0..CYLINDER_SIDES).map(corner)), height)
+}
+
+/// The bottom ring, and then the top one.
+fn prism_corners(outline: &[[f64; 2]], height: f64) -> Vec<[f64; 3]> {
+    let ring = |y: f64| outline.iter().map(move |&[x, z]| [x, y, z]);
+    ring(-height / 2.0).chain(ring(height / 2.0)).collect()
 }
 
 fn write_shape<S: Serializer>(shape: &Arc<Shape>, serializer: S) -> Result<S::Ok, S::Error> {

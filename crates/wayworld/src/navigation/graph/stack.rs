@@ -278,7 +278,7 @@ impl Stack {
     }
 
     /// Whether any node has flags or occupants, or any link is obstructed.
-    pub(super) fn has_live_words(&self) -> bool {
+    pub(super) fn has_live_state(&self) -> bool {
         !self.states.iter().all(NodeState::is_clear) || self.obstructed_links().next().is_some()
     }
 

@@ -142,7 +142,7 @@ impl StackStore {
             _ => self.pack_all(meter).await,
         };
         for index in StackIndex::all() {
-            if let Some(stack) = self.get_open(index).filter(|stack| stack.has_live_words()) {
+            if let Some(stack) = self.get_open(index).filter(|stack| stack.has_live_state()) {
                 closed.opened.get_or_init(index, || Arc::clone(stack));
             }
         }

@@ -243,18 +243,11 @@ impl Navigator {
 
     /// Several edits at once, which is quicker. After an error none of them has been made.
     pub(crate) fn edit_all(&mut self, edits: &[Edit]) -> Result<()> {
-        let volumes = self.land.edit(edits)?;
+        self.land.edit(edits)?;
         self.note(|journal| {
             journal.changes.extend(edits.iter().copied().map(LiveChange::Edited));
             journal.changed_voxels.extend(edits.iter().map(|it| it.corners(&self.layout.terrain)));
         });
-        for volume in volumes {
-            if !volume.regions(&self.layout.grid).all(|key| self.catalog().contains(key)) {
-                self.make_regions(
-                    &self.land.view.terrain.regions_with_floors(volume, &self.layout)?,
-                );
-            }
-        }
         Ok(())
     }
 

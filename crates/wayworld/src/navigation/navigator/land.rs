@@ -129,10 +129,12 @@ impl Land {
         self.view.live.mark_dirty(Dirty { kind, volume });
     }
 
-    pub(super) fn edit(&mut self, edits: &[Edit]) -> Result<Vec<Volume>> {
-        let volumes = self.view.terrain.apply(edits, &self.view.layout)?;
-        volumes.iter().for_each(|&volume| self.voxels_changed(volume));
-        Ok(volumes)
+    pub(super) fn edit(&mut self, edits: &[Edit]) -> Result<()> {
+        let catalog = Arc::clone(self.view.catalog());
+        let (volumes, regions) = self.view.terrain.apply(edits, &self.view.layout, &catalog)?;
+        volumes.into_iter().for_each(|volume| self.voxels_changed(volume));
+        self.create_regions(&regions);
+        Ok(())
     }
 
     pub(super) fn voxels_changed(&mut self, volume: Volume) {

@@ -150,7 +150,7 @@ impl Land {
         let mut repair = Repair::default();
         for volume in baked {
             at_once(flag_new_stacks(graph, volume, flag_writer(&self.view, obstacles), &UNMETERED));
-            repair.add_plain(volume);
+            repair.add_base(volume);
             for polygons in self.view.polygons_mut() {
                 polygons.replace(graph);
                 polygons.nodes_changed(volume);
@@ -158,7 +158,7 @@ impl Land {
         }
         for &Dirty { kind, volume } in changes {
             if kind == DirtyKind::Links {
-                repair.add_plain(volume);
+                repair.add_base(volume);
             }
             if kind != DirtyKind::Voxels {
                 repair.add_live(volume);

@@ -48,7 +48,7 @@ impl LandmarkUpdater {
     pub(super) fn drop_outdated(&mut self, view: &mut View) -> bool {
         let mut is_any_lost = false;
         for (tables, under_way) in view.tables.iter_mut().zip(&mut self.by_profile) {
-            if tables.take_plain_changed() {
+            if tables.take_base_changed() {
                 (under_way.portals, is_any_lost) = (None, true);
             }
             if tables.take_nodes_changed() {

@@ -43,7 +43,7 @@ mod trips;
 
 pub use estimate::Estimate;
 pub use front::Navigator;
-pub(crate) use input::StreamInput as Arrival;
+pub(crate) use input::StreamInput;
 pub use journal::LiveChange;
 pub(crate) use part_book::SavedParts;
 pub use pinned::PinnedView;

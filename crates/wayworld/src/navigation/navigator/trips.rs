@@ -242,7 +242,7 @@ impl<'a> TripDriver<'a> {
         let flat_distance = |key: RegionKey, place: Place| {
             squared_gap(&grid, Volume::of_region(&grid, key).grown(0, i32::MAX), place).sqrt()
         };
-        tables.islands.leaking_into().any(|key| {
+        tables.islands.unloaded_neighbors().any(|key| {
             let to_goals = request.goal.places().iter().map(|&goal| flat_distance(key, goal));
             let distance =
                 flat_distance(key, request.from) + to_goals.fold(f64::INFINITY, f64::min);

@@ -24,7 +24,7 @@ pub(crate) enum Stops {
     /// The opaque ones.
     Sight,
     /// The solid ones.
-    Hands,
+    Solid,
 }
 
 #[derive(Debug)]
@@ -76,7 +76,7 @@ impl LevelCache {
         let segment = Segment::new(ends, width, info.height_step());
         let is_in_the_way = |material| match (info.palette().material(material), stops) {
             (Some(material), Stops::Sight) => material.is_opaque(),
-            (Some(material), Stops::Hands) => material.is_solid(),
+            (Some(material), Stops::Solid) => material.is_solid(),
             (None, _) => false,
         };
         let mut has_spans = !info.is_mesh();

@@ -5,6 +5,7 @@
 
 use std::ops::RangeInclusive;
 
+use crate::base::space::vector::{cross, dot, sub};
 use crate::base::space::{Column, Direction, Lattice, SHORT_DIRECTIONS};
 use crate::level::terrain::Triangle;
 
@@ -41,7 +42,7 @@ impl Segment {
     /// The ends are in world units.
     pub(crate) fn new(ends: [[f64; 3]; 2], cell: f64, height_step: f64) -> Self {
         let [start, end] = ends.map(|[x, y, z]| [x / cell, y / height_step, z / cell]);
-        Self { start, along: minus(end, start) }
+        Self { start, along: sub(end, start) }
     }
 
     #[inline]
@@ -118,7 +119,7 @@ impl Segment {
         &[a, b, c]: &Triangle,
         parts: &RangeInclusive<f64>,
     ) -> Option<(f64, bool)> {
-        let (side_b, side_c, from_a) = (minus(b, a), minus(c, a), minus(self.start, a));
+        let (side_b, side_c, from_a) = (sub(b, a), sub(c, a), sub(self.start, a));
         let across = cross(self.along, side_c);
         let facing = dot(side_b, across);
         let toward_b = dot(from_a, across) / facing;
@@ -130,19 +131,4 @@ impl Segment {
         (toward_c >= -SEAM && toward_b + toward_c <= 1.0 + SEAM && parts.contains(&part))
             .then_some((part, facing > 0.0))
     }
-}
-
-#[inline]
-fn minus(a: [f64; 3], b: [f64; 3]) -> [f64; 3] {
-    [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
-}
-
-#[inline]
-fn dot(a: [f64; 3], b: [f64; 3]) -> f64 {
-    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-}
-
-#[inline]
-fn cross(a: [f64; 3], b: [f64; 3]) -> [f64; 3] {
-    [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
 }

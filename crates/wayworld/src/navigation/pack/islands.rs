@@ -5,6 +5,7 @@
 
 use std::cmp::Reverse;
 
+use crate::base::disjoint_sets::DisjointSets;
 use crate::base::space::hash::FastMap;
 use crate::base::space::{Layers, Place, RegionKey, Volume};
 use crate::level::terrain::Palette;
@@ -87,12 +88,12 @@ impl IslandFinder {
             starts.push(count);
             count += graph.stacks.get(index).map_or(0, |stack| stack.slots.len() as u32);
         }
-        let number = |spot: Spot| starts[spot.stack.get()] + u32::from(spot.slot);
+        let number = |spot: Spot| starts[spot.stack.get()] as usize + usize::from(spot.slot);
         let is_dry = |&spot: &Spot| {
             let (slot, is_land) = (graph.slot(spot), |l: Layers| l.intersects(!Layers::WATER));
             !slot.is_passing() && palette.kind_layers(slot.kind).is_some_and(is_land)
         };
-        let mut sets = DisjointSets::new(count)?;
+        let mut sets = singletons(count as usize)?;
         self.parts.try_reserve(count as usize).map_err(|_| too_many(self.parts.len()))?;
         let mut join_ends =
             Vec::from_iter(self.link_ends.iter().filter_map(|&end| graph.find(end)));
@@ -109,7 +110,7 @@ impl IslandFinder {
         for from in graph.nodes().filter(is_dry) {
             for to in graph.two_way_neighbors(from).filter(is_dry) {
                 if graph.slot(to).is_own() {
-                    sets.join(number(from), number(to));
+                    sets.union(number(from), number(to));
                 } else {
                     join_ends.push(from);
                     self.joins.push([from, to].map(|spot| graph.place(spot)));
@@ -119,15 +120,15 @@ impl IslandFinder {
         let mut parts = FastMap::default();
         let mut labels = vec![u32::MAX; if self.regions.is_some() { count as usize } else { 0 }];
         for spot in graph.nodes().filter(is_dry) {
-            let part = *parts.entry(sets.root(number(spot))).or_insert_with(|| {
+            let part = *parts.entry(sets.find(number(spot)) as u32).or_insert_with(|| {
                 self.parts.push(Island { nodes: 0, place: graph.place(spot) });
                 self.parts.len() as u32 - 1
             });
             self.parts[part as usize].nodes += 1;
-            labels.get_mut(number(spot) as usize).into_iter().for_each(|label| *label = part);
+            labels.get_mut(number(spot)).into_iter().for_each(|label| *label = part);
         }
         for spot in join_ends {
-            let part = parts.get(&sets.root(number(spot)));
+            let part = parts.get(&(sets.find(number(spot)) as u32));
             self.part_at.extend(part.map(|&part| (graph.place(spot), part)));
         }
         if let Some(regions) = &mut self.regions {
@@ -138,19 +139,19 @@ impl IslandFinder {
     }
 
     pub(super) fn finish(mut self) -> Result<Islands> {
-        let mut sets = DisjointSets::new(self.parts.len() as u32)?;
+        let mut sets = singletons(self.parts.len())?;
         for join in &self.joins {
             if let [Some(&a), Some(&b)] = join.map(|place| self.part_at.get(&place)) {
-                sets.join(a, b);
+                sets.union(a as usize, b as usize);
             }
         }
-        for part in 0..self.parts.len() {
+        let island_of_part = sets.into_roots();
+        for (part, &island) in island_of_part.iter().enumerate() {
             let nodes = std::mem::take(&mut self.parts[part].nodes);
-            sets.0[part] = sets.root(part as u32);
-            self.parts[sets.0[part] as usize].nodes += nodes;
+            self.parts[island as usize].nodes += nodes;
         }
         let regions = self.regions.unwrap_or_default();
-        Ok(Islands { parts: self.parts, island_of_part: sets.0, regions })
+        Ok(Islands { parts: self.parts, island_of_part, regions })
     }
 }
 
@@ -159,27 +160,6 @@ fn too_many(islands: usize) -> Error {
     Error::limit(format!("the islands need over {mib} MiB, which does not fit in memory"))
 }
 
-/// Union-find with path halving. It holds each member's parent. A root is its set's least member.
-struct DisjointSets(Vec<u32>);
-
-impl DisjointSets {
-    fn new(count: u32) -> Result<Self> {
-        let mut parents = Vec::new();
-        parents.try_reserve_exact(count as usize).map_err(|_| too_many(count as usize))?;
-        parents.extend(0..count);
-        Ok(Self(parents))
-    }
-
-    fn root(&mut self, mut member: u32) -> u32 {
-        while self.0[member as usize] != member {
-            let above = self.0[self.0[member as usize] as usize];
-            (self.0[member as usize], member) = (above, above);
-        }
-        member
-    }
-
-    fn join(&mut self, a: u32, b: u32) {
-        let (a, b) = (self.root(a), self.root(b));
-        self.0[a.max(b) as usize] = a.min(b);
-    }
+fn singletons(count: usize) -> Result<DisjointSets> {
+    DisjointSets::try_new(count).map_err(|_| too_many(count))
 }

@@ -207,8 +207,8 @@ impl Search {
         budget: u64,
         route: &mut Route,
     ) -> Result<Outcome> {
-        let (walk, mut left) = (view.walk_with_tables(request.walker)?, budget);
         route.reset(request.walker, Stamp::default());
+        let (walk, mut left) = (view.walk_with_tables(request.walker)?, budget);
         route.outcome = self.run(&walk, request, &mut left, route)?;
         (route.stamp, self.work) = (self.stamp, budget - left);
         if route.outcome == Outcome::Found {

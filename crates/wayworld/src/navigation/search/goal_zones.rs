@@ -78,7 +78,7 @@ impl<'a> ZoneTest<'a> {
             }
             Zone::Column => (extent, Test::Column),
             Zone::Reach { target, range } => {
-                let test = Test::Reach { target: point(target), range, lines: lines(Stops::Hands) };
+                let test = Test::Reach { target: point(target), range, lines: lines(Stops::Solid) };
                 let voxel = walk.view.layout.voxel_lattice().1 / grid.cell;
                 let steps = i32::from(walk.view.layout.terrain.steps_per_voxel());
                 (extent.grown(1 + voxel.ceil() as i32, fit.height + steps), test)

@@ -106,7 +106,7 @@ pub(super) fn write_route(walk: &Walk<'_>, path: &[PathStep], route: &mut Route)
         spent
     }));
     route.cost = walk.rules.cells(spent);
-    if walk.may_take_links() {
+    if walk.may_have_usages() {
         write_usages(walk, path, route);
     }
     if walk.jumps_by_steps() {

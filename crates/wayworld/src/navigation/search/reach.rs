@@ -194,7 +194,7 @@ impl View {
             return Ok(false);
         }
         let (walk, mut targets) = (self.walk_with_tables(request.walker)?, Targets::default());
-        if walk.tables.islands.leaking_into().next().is_none()
+        if walk.tables.islands.unloaded_neighbors().next().is_none()
             || !self.has_door_against(walk.walker)
         {
             return Ok(false);

@@ -345,7 +345,7 @@ impl<'a> Walk<'a> {
 
     /// Whether the body has baked links or the world has fixtures. If not, no move is a link or
     /// enters a door or water, since a body that enters water counts as having baked links.
-    pub(super) fn may_take_links(&self) -> bool {
+    pub(super) fn may_have_usages(&self) -> bool {
         self.rules.has_baked_links || !self.view.fixtures.is_empty()
     }
 

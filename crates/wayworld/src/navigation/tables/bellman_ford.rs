@@ -5,7 +5,8 @@
 //! searches cost little more than one.
 
 use super::cpu::with_avx2;
-use super::digraph::{Digraph, DisjointSets, sort_distinct};
+use super::digraph::{Digraph, sort_distinct};
+use crate::base::disjoint_sets::DisjointSets;
 
 /// The `f32`s in one SIMD vector.
 pub(crate) const LANES: usize = 8;

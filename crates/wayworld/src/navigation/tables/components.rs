@@ -4,7 +4,8 @@
 
 use super::bellman_ford::TaggedCost;
 use super::crossings::{Crossing, Crossings};
-use super::digraph::{Digraph, DisjointSets, sort_distinct};
+use super::digraph::{Digraph, sort_distinct};
+use crate::base::disjoint_sets::DisjointSets;
 use crate::navigation::graph::{BodyGraph, Slot, StackIndex};
 
 /// One step out of the cluster, which stands for a whole entrance that has no door.

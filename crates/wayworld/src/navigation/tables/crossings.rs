@@ -11,9 +11,9 @@
 //! The choice reads only the nodes beside the border, in order of coordinates. So the clusters on
 //! both sides choose the same gates without seeing each other's tables.
 
-use super::digraph::DisjointSets;
 use super::rules::{Cost, Rules};
 use super::surface::{OpenWays, Surface};
+use crate::base::disjoint_sets::DisjointSets;
 use crate::base::space::{Direction, Place, SHORT_DIRECTIONS};
 use crate::navigation::graph::{DoorId, Moves, Slot, Spot, StackIndex};
 

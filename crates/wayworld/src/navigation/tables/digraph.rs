@@ -145,38 +145,6 @@ impl<T: Copy + Default> Digraph<T> {
     }
 }
 
-/// Union-find with path halving. Each set is named by its least member.
-#[derive(Default)]
-pub(crate) struct DisjointSets(Vec<u32>);
-
-impl DisjointSets {
-    pub(crate) fn reset(&mut self, count: usize) {
-        self.0.clear();
-        self.0.extend(0..count as u32);
-    }
-
-    pub(crate) fn len(&self) -> usize {
-        self.0.len()
-    }
-
-    #[inline]
-    pub(crate) fn find(&mut self, mut member: usize) -> usize {
-        while self.0[member] as usize != member {
-            self.0[member] = self.0[self.0[member] as usize];
-            member = self.0[member] as usize;
-        }
-        member
-    }
-
-    #[inline]
-    pub(crate) fn union(&mut self, a: usize, b: usize) {
-        if self.0[a] != self.0[b] {
-            let (a, b) = (self.find(a), self.find(b));
-            self.0[a.max(b)] = a.min(b) as u32;
-        }
-    }
-}
-
 pub(crate) fn sort_distinct<T: Ord>(list: &mut Vec<T>) {
     list.sort_unstable();
     list.dedup();

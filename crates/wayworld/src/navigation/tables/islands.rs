@@ -118,7 +118,7 @@ impl Islands {
     }
 
     /// The unloaded regions that any island leads into, some more than once.
-    pub(crate) fn leaking_into(&self) -> impl Iterator<Item = RegionKey> {
+    pub(crate) fn unloaded_neighbors(&self) -> impl Iterator<Item = RegionKey> {
         self.unloaded_edges.iter().filter(|edge| edge.outward).map(|edge| edge.region)
     }
 

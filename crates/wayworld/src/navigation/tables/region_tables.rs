@@ -37,7 +37,7 @@ pub(crate) struct Repair {
 
 impl Repair {
     /// Notes that the nodes or links in `volume` have changed, which affects both hierarchies.
-    pub(crate) fn add_plain(&mut self, volume: Volume) {
+    pub(crate) fn add_base(&mut self, volume: Volume) {
         self.base.push(volume);
     }
 

@@ -41,7 +41,7 @@ pub(crate) struct Tables {
     pub islands: Arc<Islands>,
     /// Regions that have changed since the islands were labelled.
     unlabelled: Vec<RegionKey>,
-    /// A base table has changed since `take_plain_changed`.
+    /// A base table has changed since `take_base_changed`.
     base_changed: bool,
     /// A node or a link has changed since `take_nodes_changed`.
     nodes_changed: bool,
@@ -323,7 +323,7 @@ impl Tables {
 
     /// Whether a base table has changed since the last call. If so, landmarks that are being
     /// measured must be started again.
-    pub(crate) fn take_plain_changed(&mut self) -> bool {
+    pub(crate) fn take_base_changed(&mut self) -> bool {
         std::mem::take(&mut self.base_changed)
     }
 
@@ -385,7 +385,7 @@ impl Tables {
         if self.has_exact { bytes_per_slot(&self.rules) as u64 } else { 0 }
     }
 
-    /// As [`take_plain_changed`](Self::take_plain_changed), for the landmarks of exact search.
+    /// As [`take_base_changed`](Self::take_base_changed), for the landmarks of exact search.
     pub(crate) fn take_nodes_changed(&mut self) -> bool {
         std::mem::take(&mut self.nodes_changed)
     }

@@ -65,15 +65,6 @@ fn find(sorted: &[Instance], id: InstanceId) -> Option<&Instance> {
     sorted.binary_search_by_key(&id, Instance::id).ok().map(|at| &sorted[at])
 }
 
-fn patch_of(key: VoxelChunkKey) -> PatchKey {
-    PatchKey { x: key.x, z: key.z }
-}
-
-fn area_of(key: PatchKey) -> Area {
-    let min = [key.x, key.z].map(|v| v.saturating_mul(PATCH_SIDE));
-    Area { min, max: min.map(|v| v.saturating_add(PATCH_SIDE - 1)) }
-}
-
 /// The instances of the loaded chunks, by column of chunks.
 #[derive(Debug, Default)]
 pub(super) struct ShownProps {
@@ -88,14 +79,14 @@ impl ShownProps {
     pub(super) fn chunk_loaded(&mut self, key: VoxelChunkKey) {
         let is_in_range =
             key.x.unsigned_abs().max(key.z.unsigned_abs()) <= (MAX_COORDINATE / PATCH_SIDE) as u32;
-        if is_in_range && self.columns.entry(patch_of(key)).or_default().loaded.insert(key.y) {
-            self.pending.insert(patch_of(key));
+        if is_in_range && self.columns.entry(key.patch()).or_default().loaded.insert(key.y) {
+            self.pending.insert(key.patch());
         }
     }
 
     pub(super) fn chunk_unloaded(&mut self, key: VoxelChunkKey) {
-        if self.columns.get_mut(&patch_of(key)).is_some_and(|column| column.loaded.remove(&key.y)) {
-            self.pending.insert(patch_of(key));
+        if self.columns.get_mut(&key.patch()).is_some_and(|column| column.loaded.remove(&key.y)) {
+            self.pending.insert(key.patch());
         }
     }
 
@@ -126,7 +117,7 @@ impl ShownProps {
     }
 
     pub(super) fn in_chunk(&self, key: VoxelChunkKey) -> impl Iterator<Item = &Instance> {
-        let shown = self.columns.get(&patch_of(key)).into_iter().flat_map(|column| &column.shown);
+        let shown = self.columns.get(&key.patch()).into_iter().flat_map(|column| &column.shown);
         shown.filter(move |instance| instance.chunk() == key)
     }
 
@@ -156,9 +147,10 @@ impl ShownProps {
         for &key in
             self.pending.iter().filter(|key| self.columns.get(key).is_some_and(needs_placing))
         {
-            let block =
-                blocks.entry([key.x, key.z].map(|v| v >> BLOCK_BITS)).or_insert(area_of(key));
-            *block = block.union(area_of(key));
+            let block = blocks
+                .entry([key.x, key.z].map(|v| v >> BLOCK_BITS))
+                .or_insert(Area::of_patch(key));
+            *block = block.union(Area::of_patch(key));
             placed.insert(key, Vec::new());
         }
         let blocks = Vec::from_iter(blocks.into_values());

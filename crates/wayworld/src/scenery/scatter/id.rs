@@ -91,7 +91,8 @@ impl FromStr for InstanceId {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let bits = u128::from_str_radix(text, 16).ok().filter(|_| text.len() == 32);
+        let is_all_digits = text.len() == 32 && !text.starts_with('+');
+        let bits = u128::from_str_radix(text, 16).ok().filter(|_| is_all_digits);
         bits.map(Self::from_bits)
             .ok_or_else(|| Error::invalid("an instance's id is 32 hexadecimal digits"))
     }

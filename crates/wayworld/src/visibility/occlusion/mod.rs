@@ -8,18 +8,19 @@
 //! Rounding is conservative. A tested box is grown, and covers every pixel that it touches. An
 //! occluder is shrunk, and closes a pixel only if it stops every ray of that pixel.
 
+mod coverage_buffer;
 mod outline;
-mod picture;
 mod sector;
 
 use std::array::from_fn;
 
-use self::picture::Picture;
+use self::coverage_buffer::CoverageBuffer;
 use self::sector::{Sector, ViewBox};
-use super::frustum::{NEAR_PLANE, PADDING, Plane, Vector, chunk_at, dot, length, sub};
+use super::frustum::{NEAR_PLANE, PADDING, Plane, Vector, chunk_at, length};
 use super::openings::LocalBox;
 use super::traversal::TraversalQuery;
 use super::{ChunkMap, Occlusion};
+use crate::base::space::vector::{dot, sub};
 use crate::level::terrain::VoxelChunkKey;
 
 /// The least [area](LocalBox::area) of an occluder worth drawing, in squared pixel-column widths at
@@ -27,7 +28,7 @@ use crate::level::terrain::VoxelChunkKey;
 const LEAST_OCCLUDER_SQUARES: f32 = 20.0;
 /// An orthographic camera has one sector for its whole view, so it gets this many times the
 /// columns.
-const ORTHOGRAPHIC_SECTORS: usize = 4;
+const ORTHOGRAPHIC_COLUMN_FACTOR: usize = 4;
 
 /// The columns of the widest sector.
 fn columns_for(occlusion: Occlusion) -> Option<usize> {
@@ -53,7 +54,7 @@ pub(super) struct OcclusionBuffer {
     buried_in: Option<VoxelChunkKey>,
     sectors: Vec<Sector>,
     /// One for each sector, and then spares.
-    pictures: Vec<Picture>,
+    buffers: Vec<CoverageBuffer>,
 }
 
 impl OcclusionBuffer {
@@ -83,13 +84,15 @@ impl OcclusionBuffer {
             Some(direction) => self.sectors.extend(Sector::along(direction, sides(None), reach)),
             None => self.sectors.extend(Sector::around_eye(sides(planes[NEAR_PLANE]))),
         }
-        let columns = columns * if frustum.direction.is_some() { ORTHOGRAPHIC_SECTORS } else { 1 };
+        let columns =
+            columns * if frustum.direction.is_some() { ORTHOGRAPHIC_COLUMN_FACTOR } else { 1 };
         let widest = self.sectors.iter().map(|sector| sector.size[0]).fold(0.0, f32::max);
         let column_width = *self.column_width.insert(widest / columns as f32);
-        self.pictures.resize_with(self.pictures.len().max(self.sectors.len()), Picture::default);
-        for (sector, picture) in self.sectors.iter_mut().zip(&mut self.pictures) {
+        self.buffers
+            .resize_with(self.buffers.len().max(self.sectors.len()), CoverageBuffer::default);
+        for (sector, buffer) in self.sectors.iter_mut().zip(&mut self.buffers) {
             sector.set_column_width(column_width);
-            picture.clear(sector);
+            buffer.clear(sector);
         }
     }
 
@@ -117,8 +120,8 @@ impl OcclusionBuffer {
         };
         // Looked up only once a sector shows the chunk, so `Some` also means visible.
         let mut occluders = None;
-        for (sector, picture) in self.sectors.iter().zip(&mut self.pictures) {
-            if !picture.shows(sector, &content) {
+        for (sector, buffer) in self.sectors.iter().zip(&mut self.buffers) {
+            if !buffer.shows(sector, &content) {
                 continue;
             }
             let occluders = *occluders.get_or_insert_with(large_occluders);
@@ -128,7 +131,7 @@ impl OcclusionBuffer {
             for occluder in occluders {
                 let bounds = place(occluder, -self.padding);
                 if self.near_plane.is_none_or(|plane| is_inside(plane, &bounds)) {
-                    picture.draw(sector, &bounds);
+                    buffer.draw(sector, &bounds);
                 }
             }
         }
@@ -141,9 +144,8 @@ impl OcclusionBuffer {
             min: sub(min, self.origin).map(|v| v as f32 - self.padding),
             max: sub(max, self.origin).map(|v| v as f32 + self.padding),
         };
-        let mut pictures = self.sectors.iter().zip(&self.pictures);
-        self.column_width.is_none()
-            || pictures.any(|(sector, picture)| picture.sees(sector, &bounds))
+        let mut buffers = self.sectors.iter().zip(&self.buffers);
+        self.column_width.is_none() || buffers.any(|(sector, buffer)| buffer.sees(sector, &bounds))
     }
 }
 

@@ -1,6 +1,6 @@
-//! The outline of a box in a picture (a coverage buffer), and the pixels that it touches or fills.
+//! The outline of a box in a coverage buffer, and the pixels that it touches or fills.
 //!
-//! A column of the picture is a mask with a bit for each row. An outline is convex, so it has one
+//! A column of the buffer is a mask with a bit for each row. An outline is convex, so it has one
 //! run of rows in each column.
 
 use std::array::from_fn;
@@ -135,7 +135,7 @@ impl Outline {
         }
     }
 
-    /// The pixels that any of its rays pass, in a picture of `width` columns.
+    /// The pixels that any of its rays pass, in a buffer of `width` columns.
     #[inline(always)]
     pub(super) fn touched(&self, width: usize) -> Pixels {
         Pixels {

@@ -1,12 +1,12 @@
-//! Projects boxes onto the picture (the coverage buffer) of one sector of a view.
+//! Projects boxes onto the coverage buffer of one sector of a view.
 //!
 //! A perspective camera's *sectors* are the twelve halves of the faces of a cube around its eye. An
 //! orthographic camera has one. Within a sector the world's axes are swapped and mirrored, so that
 //! rays go along +z, never towards -x, and at most 45° from z on each axis. A ray is then the point
-//! `(u, v)` of the picture: `(x / z, y / z)`, or for parallel rays the `(x, y)` at which z is 0.
+//! `(u, v)` of the buffer: `(x / z, y / z)`, or for parallel rays the `(x, y)` at which z is 0.
 //!
 //! A ray meets a box exactly if it does so as seen along each of the three axes. Seen along y that
-//! is a range of `u`, along x a range of `v`, and along z the part of the picture between two
+//! is a range of `u`, along x a range of `v`, and along z the part of the buffer between two
 //! lines.
 
 use std::array::from_fn;
@@ -26,7 +26,7 @@ pub(in crate::visibility) struct ViewBox {
     pub max: [f32; 3],
 }
 
-/// The points of a picture with `by_u * u + by_v * v + offset >= 0`.
+/// The points of a buffer with `by_u * u + by_v * v + offset >= 0`.
 #[derive(Clone, Copy, Debug)]
 struct HalfPlane {
     by_u: f64,
@@ -95,7 +95,7 @@ impl Sector {
         Some(Self { axes, is_mirrored, shear, edges, corner, size, scale: [0.0; 2], columns: 0 })
     }
 
-    /// Divides the picture into pixels, with columns of about this width.
+    /// Divides the buffer into pixels, with columns of about this width.
     pub(super) fn set_column_width(&mut self, width: f32) {
         self.columns = ((self.size[0] / width + 0.5) as usize).max(1);
         self.scale = [self.columns as f32 / self.size[0], ROWS as f32 / self.size[1]];
@@ -105,7 +105,7 @@ impl Sector {
     pub(super) fn rows_in_view(&self, column: usize) -> [f32; 2] {
         let [mut low, mut high] = [0.0, ROWS as f32];
         let u = |column: usize| f64::from(self.corner[0] + column as f32 / self.scale[0]);
-        // The picture's own sides stand in for edges that are nearly upright.
+        // The buffer's own sides stand in for edges that are nearly upright.
         for edge in self.edges.iter().flatten().filter(|edge| edge.by_v.abs() > 1e-3) {
             let loosest = u(column + usize::from(edge.by_u > 0.0));
             let v = -(edge.by_u * loosest + edge.offset) / edge.by_v;
@@ -115,7 +115,7 @@ impl Sector {
         [low, high]
     }
 
-    /// Where a box is in the picture, unless it is beside the picture or behind the eye.
+    /// Where a box is in the buffer, unless it is beside the buffer or behind the eye.
     #[inline(always)]
     pub(super) fn project(&self, bounds: &ViewBox) -> Option<Outline> {
         let ends = |a: usize| {

@@ -8,7 +8,8 @@ use std::array::from_fn;
 use std::ops::Range;
 
 use super::bundle::{Lanes, lane_max};
-use crate::visibility::frustum::{PADDING, Plane, Vector, dot};
+use crate::base::space::vector::dot;
+use crate::visibility::frustum::{PADDING, Plane, Vector};
 
 /// Two floors, then two ceilings. Each height is `at + i * by_i + k * by_k`. Those of ceilings are
 /// negated, so that one maximum finds the tightest of both kinds.

@@ -9,9 +9,10 @@ use std::ops::Range;
 use super::bundle::{LaneBox, Lanes, add, lane_max, lane_min, mul};
 use super::clip::ColumnClip;
 use super::query::TraversalQuery;
+use crate::base::space::vector::dot;
 use crate::level::terrain::{ChunkBox, VoxelChunkKey};
 use crate::visibility::Face;
-use crate::visibility::frustum::{NEAR_PLANE, PADDING, Plane, Vector, dot};
+use crate::visibility::frustum::{NEAR_PLANE, PADDING, Plane, Vector};
 use crate::visibility::openings::LocalBox;
 use crate::visibility::range::HeightRange;
 

@@ -1,7 +1,8 @@
 //! What a traversal is asked to do.
 
+use crate::base::space::vector::sub;
 use crate::level::terrain::{ChunkBox, VoxelChunkKey};
-use crate::visibility::frustum::{Frustum, NEAR_PLANE, Plane, Vector, sub, voxel_at};
+use crate::visibility::frustum::{Frustum, NEAR_PLANE, Plane, Vector, voxel_at};
 use crate::visibility::range::HeightRange;
 use crate::visibility::{ChunkMap, Occlusion, Openings};
 

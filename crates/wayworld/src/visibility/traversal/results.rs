@@ -3,9 +3,10 @@
 use std::hint::select_unpredictable;
 
 use super::query::TraversalQuery;
+use crate::base::space::vector::dot;
 use crate::level::terrain::{ChunkBox, PatchKey, VoxelChunkKey};
 use crate::visibility::Face;
-use crate::visibility::frustum::{Frustum, chunk_at, dot};
+use crate::visibility::frustum::{Frustum, chunk_at};
 use crate::visibility::height_table::HeightTable;
 use crate::visibility::range::{ChunkSphere, HeightRange};
 

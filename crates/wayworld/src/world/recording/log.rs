@@ -7,7 +7,7 @@ use crate::base::space::{Place, RegionKey};
 use crate::crowd::{Agent, AgentId, GroupOrder, Occupant, Order};
 use crate::interface::bridge::Stamped;
 use crate::interface::character::{CharacterChange, CharacterId};
-use crate::navigation::navigator::Arrival;
+use crate::navigation::navigator::StreamInput;
 use crate::navigation::search::{Goal, Profile};
 use crate::scenery::props::PropChange;
 use crate::scenery::scatter::InstanceId;
@@ -23,7 +23,7 @@ pub(crate) struct TickLog {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub commands: Vec<Stamped>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub arrivals: Vec<Arrival>,
+    pub arrivals: Vec<StreamInput>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub replies: Vec<LoggedReply>,
     /// The world's state hash at the end of the tick.

@@ -120,11 +120,13 @@ impl AgentMover<'_, '_> {
             self.report(id, format!("has a goal that has followed its floor from {old} to {new}"));
         }
         let walker = Walker { profile, keys, ..saved.walker };
+        let handling = saved.handling.scaled(self.translation.length(1.0), world.grid().cell);
         Ok(SavedAgent {
             place: self.translation.place(saved.place)?,
             walker,
             speed,
             order,
+            handling,
             offset: saved.offset.filter(|_| !moves_places),
             ..*saved
         })
@@ -143,6 +145,7 @@ impl AgentMover<'_, '_> {
             &Order::Follow(target, cells) => {
                 Order::Follow(target, (cells * self.translation.cell_ratio()).min(MAX_RANGE))
             }
+            &Order::Move(velocity) => Order::Move(self.translation.point(velocity)),
             other => other.clone(),
         })
     }

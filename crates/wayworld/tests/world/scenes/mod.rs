@@ -308,6 +308,44 @@ impl Terrain for Patchy {
 
 #[test]
 fn a_delta_whose_voxels_are_away_changes_nothing_and_can_be_given_again() {
+    const NEAR: [f64; 3] = [2.0, 1.0, 2.0];
+    const FAR: [f64; 3] = [100.0, 1.0, 2.0];
+    assert_delta_waits(|server| {
+        server.add_part(cube().at(NEAR))?;
+        server.add_part(cube().at(FAR)).map(drop)
+    });
+    assert_delta_waits(|server| {
+        let shape = cube();
+        server.add_part(shape.clone().at(NEAR))?;
+        let copy = server.add_part(shape.at([9.0, 1.0, 2.0]))?;
+        server.tick();
+        server.move_part(copy, FAR)
+    });
+    assert_delta_waits(|server| {
+        let raft = server.add_obstacle(Obstacle::cuboid([2.0; 3]).with_walkable(true).at(NEAR))?;
+        server.tick();
+        server.move_obstacle(raft, FAR)
+    });
+}
+
+#[test]
+fn an_edit_that_cannot_find_its_new_floors_is_not_made() {
+    let mut level = Voxels::default();
+    level.fill([0; 3], [7, 0, 7], MaterialId::GROUND).unwrap();
+    let level = Arc::new(Patchy { level, is_away: false.into() });
+    let mut world = builder(level.clone(), Lattice::Square, false).build().unwrap();
+    // This fills the cache of patches, so the next edit reads nothing ahead.
+    world.edit(Edit::dig([-2048, 5, 0], [-1025, 5, 1023])).unwrap();
+    level.is_away.store(true, Ordering::Relaxed);
+    // Its own voxels can be read, but not those beside them.
+    let (ledge, before) =
+        (Edit::fill([79, 0, -9], [79, 0, -9], MaterialId::GROUND), world.live_state());
+    assert_eq!(world.edit(ledge).unwrap_err().kind(), ErrorKind::NotLoaded);
+    assert_eq!(world.live_state(), before);
+}
+
+/// A client can't read the voxels that `change` needs at first, and later can.
+fn assert_delta_waits(change: impl Fn(&mut World) -> Result<()>) {
     let mut level = Voxels::default();
     level.fill([0; 3], [120, 0, 7], MaterialId::GROUND).unwrap();
     let level = Arc::new(Patchy { level, is_away: false.into() });
@@ -316,9 +354,7 @@ fn a_delta_whose_voxels_are_away_changes_nothing_and_can_be_given_again() {
         [Role::Server, Role::Client].map(|role| builder.clone().with_role(role).build().unwrap());
     let mut feed = Feed::new(&server, None);
     client.apply_delta(&feed.next(&server, [0, 1, 0], 1.0).unwrap()).unwrap();
-    for x in [2.0, 100.0] {
-        server.add_part(cube().at([x, 1.0, 2.0])).unwrap();
-    }
+    change(&mut server).unwrap();
     let (delta, before) = (feed.next(&server, [0, 1, 0], 1.0).unwrap(), client.state_hash());
     level.is_away.store(true, Ordering::Relaxed);
     assert_eq!(client.apply_delta(&delta).unwrap_err().kind(), ErrorKind::NotLoaded);

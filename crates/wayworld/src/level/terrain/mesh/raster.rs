@@ -8,6 +8,7 @@
 use std::ops::Range;
 
 use crate::base::space::rounding::{ceil_in_range as ceil, floor_in_range as floor};
+use crate::base::space::vector::cross;
 use crate::level::terrain::{Area, Triangle};
 
 pub(crate) const STEPS_PER_VOXEL: u16 = 16;
@@ -218,8 +219,7 @@ pub(crate) fn normal(triangle: &Triangle) -> [f64; 3] {
 #[inline]
 pub(crate) fn normal_in(&[a, b, c]: &Triangle, units: [f64; 3]) -> [f64; 3] {
     let side = |p: [f64; 3]| [0, 1, 2].map(|axis| (p[axis] - a[axis]) * units[axis]);
-    let (u, v) = (side(b), side(c));
-    [u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]]
+    cross(side(b), side(c))
 }
 
 /// The slope of a triangle with this normal, in whole degrees. The back of a one-sided triangle is

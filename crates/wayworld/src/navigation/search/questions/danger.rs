@@ -69,9 +69,10 @@ impl Danger {
                 Area::Box { corners, cost } => {
                     check_numbers("a corner", corners.as_flattened()).and(check_cost(cost))
                 }
-                Area::Map { side, width, ref costs, .. }
-                    if side <= 0.0 || !costs.len().is_multiple_of(width) =>
-                {
+                Area::Map { side, .. } if side <= 0.0 => {
+                    Err(Error::invalid(format!("its side of {side} is not over 0")))
+                }
+                Area::Map { side, width, ref costs, .. } if !costs.len().is_multiple_of(width) => {
                     Err(Error::invalid(format!(
                         "{} squares of side {side} do not fill rows of {width}",
                         costs.len()

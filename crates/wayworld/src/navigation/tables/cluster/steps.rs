@@ -5,9 +5,9 @@ use std::num::NonZeroU16;
 
 use super::Cluster;
 use super::uniform::UniformSteps;
+use crate::base::disjoint_sets::DisjointSets;
 use crate::base::space::{Direction, SHORT_DIRECTIONS};
 use crate::navigation::graph::{CELLS, DoorId, Moves, NodeFlags, Slot, Spot, StackIndex};
-use crate::navigation::tables::digraph::DisjointSets;
 use crate::navigation::tables::surface::{Surface, exits_where};
 use crate::navigation::tables::{Digraph, Rules, TaggedCost};
 

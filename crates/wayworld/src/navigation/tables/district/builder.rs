@@ -4,10 +4,11 @@ use super::{
     District, DistrictIndex, DistrictVertex, NO_TERMINAL, PackedCost, PathTable, Terminal,
     TerminalOffsets,
 };
+use crate::base::disjoint_sets::DisjointSets;
 use crate::base::space::{Column, Lattice, Place};
 use crate::navigation::tables::bellman_ford::{SinkGroup, Sinks};
 use crate::navigation::tables::cluster::{Cluster, Clusters, Gate};
-use crate::navigation::tables::digraph::{DisjointSets, with_key};
+use crate::navigation::tables::digraph::with_key;
 use crate::navigation::tables::{BellmanFord, Digraph, LANES, TaggedCost};
 use crate::{Error, Result};
 

@@ -11,9 +11,10 @@
 
 use std::sync::Arc;
 
-use super::landmarks::{NODE_LANDMARKS, NodeDistances, NodeLandmarks, is_outward};
+use super::landmarks::{NODE_LANDMARKS, NodeDistances, NodeLandmarks};
 use super::measured_graph::{MeasuredGraph, Sense};
 use crate::navigation::graph::{STACKS, Spot, StackIndex};
+use crate::navigation::tables::landmarks::is_outward;
 use crate::navigation::tables::{BucketQueue, Cost, Node, Tables, Tier};
 
 /// The numbers of the first flood and the last.

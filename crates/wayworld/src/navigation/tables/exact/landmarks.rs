@@ -9,14 +9,10 @@
 
 use crate::base::space::RegionKey;
 use crate::navigation::graph::Spot;
+use crate::navigation::tables::landmarks::is_outward;
 use crate::navigation::tables::{Cost, Rules, prefetch};
 
 pub(super) const NODE_LANDMARKS: usize = 31;
-
-/// Whether directed distances are from a landmark, rather than to it.
-pub(super) fn is_outward(landmark: usize) -> bool {
-    landmark.is_multiple_of(2)
-}
 
 /// A node's distance from each landmark, and last its distance from the border in cheapest steps.
 /// Each is rounded down and saturates. Together they fill one cache line.

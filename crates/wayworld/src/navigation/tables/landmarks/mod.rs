@@ -30,7 +30,7 @@ use crate::navigation::graph::Spot;
 pub(super) const LANDMARKS: usize = 15;
 
 /// Whether directed distances are from a landmark, rather than to it.
-fn is_outward(landmark: usize) -> bool {
+pub(super) fn is_outward(landmark: usize) -> bool {
     landmark.is_multiple_of(2)
 }
 

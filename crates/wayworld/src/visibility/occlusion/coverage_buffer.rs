@@ -7,7 +7,7 @@ use super::sector::{Sector, ViewBox};
 const STRIP_COLUMNS: usize = 16;
 
 #[derive(Debug, Default)]
-pub(super) struct Picture {
+pub(super) struct CoverageBuffer {
     /// For each column, the rows that are in view.
     in_view: Vec<Rows>,
     /// For each column, the rows in view that no occluder fills.
@@ -16,7 +16,7 @@ pub(super) struct Picture {
     occluders: Vec<Pixels>,
 }
 
-impl Picture {
+impl CoverageBuffer {
     pub(super) fn clear(&mut self, sector: &Sector) {
         let in_view = (0..sector.columns).map(|column| sector.rows_in_view(column));
         self.in_view.clear();
