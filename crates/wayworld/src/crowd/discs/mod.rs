@@ -266,8 +266,11 @@ pub(crate) struct Disc {
     /// Its last decision found it stalled behind somebody.
     pub is_obstructed: bool,
     /// It overlaps another so deeply that parting matters more than moving smoothly.
-    #[serde(skip)]
+    #[serde(default)]
     pub is_crushed: bool,
+    /// It is on a link, and the last tick left a body that can't be pushed at the link's end.
+    #[serde(default)]
+    pub is_landing_taken: bool,
     /// It queues behind others for the goal that they share, and so doesn't ask them to make way.
     pub is_gathering: bool,
     /// The last tick in which a follower was closing in on this disc.

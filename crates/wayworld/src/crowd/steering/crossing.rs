@@ -85,13 +85,24 @@ pub(super) fn advance_all(agents: &mut Agents, occupancy: &mut Occupancy) {
     agents.discs.crossing = crossing;
 }
 
+/// Notes whose landing is taken, for the next tick. A save holds this note, but not the bodies that
+/// it comes from.
+pub(super) fn check_landings(agents: &mut Agents) {
+    for at in 0..agents.discs.crossing.len() {
+        let index = agents.discs.crossing[at];
+        let Some(size) = agents.discs.get(index).map(|disc| disc.size.core()) else { continue };
+        let landing = agents.grid.position(agents[index].place());
+        let is_taken = agents.discs.is_fixed_at(landing, size, index);
+        agents.discs.get_mut(index).into_iter().for_each(|disc| disc.is_landing_taken = is_taken);
+    }
+}
+
 /// Returns whether the disc is still on its link. It pushes those at the end aside as it gets
 /// there, and waits for one who can't be pushed.
 fn advance(agents: &mut Agents, occupancy: &mut Occupancy, index: u32) -> bool {
     let (grid, size) =
         (agents.grid, agents.discs.get(index).map(|disc| disc.size).unwrap_or_default());
-    let has_room =
-        !agents.discs.is_fixed_at(grid.position(agents[index].place()), size.core(), index);
+    let has_room = agents.discs.get(index).is_none_or(|disc| !disc.is_landing_taken);
     let crossing = agents.advance_crossing(index, has_room);
     let (place, pose) = (agents[index].place(), agents.pose_in_motion(index, 1.0));
     let has_jumped = agents[index].motion.from == place;

@@ -107,6 +107,7 @@ impl Steering {
             parallel::on_workers(self.scratch.len() > 1, || self.run_passes(agents, &step));
             self.serve_reports(agents, occupancy, world);
         }
+        crossing::check_landings(agents);
     }
 
     fn run_passes(&mut self, agents: &mut Agents, step: &Step<'_>) {

@@ -63,33 +63,40 @@ fn play(world: &mut World, scene: &Scene, seed: u64) {
 
 #[test]
 fn a_restored_twin_and_a_replay_have_the_same_hashes() {
-    for_seeds(6, |seed| {
-        let dice = &mut Dice(seed);
-        let solids = estate(dice);
-        let scene = Scene::new(dice, solids);
-        let mut world = builder(&scene).with_recording("an estate").build().unwrap();
-        let mut twin = None;
-        for tick in 0..900 {
-            if tick % 100 == 37 {
-                let save = Save::from_bytes(&world.save().unwrap().to_bytes().unwrap()).unwrap();
-                twin = Some(builder(&scene).restore(&save).unwrap());
-            }
-            play(&mut world, &scene, seed);
-            if let Some(twin) = &mut twin {
-                play(twin, &scene, seed);
-                assert_eq!(twin.state_hash(), world.state_hash(), "tick {tick}");
-                assert!(
-                    twin.crowd()
-                        .agents()
-                        .map(|it| it.pose(0.5))
-                        .eq(world.crowd().agents().map(|it| it.pose(0.5)))
-                );
-            }
+    for_seeds(6, check_twin_and_replay);
+}
+
+#[test]
+fn a_restored_twin_keeps_a_disc_that_waits_on_a_link_or_is_crushed() {
+    [14, 20].into_iter().for_each(check_twin_and_replay);
+}
+
+fn check_twin_and_replay(seed: u64) {
+    let dice = &mut Dice(seed);
+    let solids = estate(dice);
+    let scene = Scene::new(dice, solids);
+    let mut world = builder(&scene).with_recording("an estate").build().unwrap();
+    let mut twin = None;
+    for tick in 0..900 {
+        if tick % 100 == 37 {
+            let save = Save::from_bytes(&world.save().unwrap().to_bytes().unwrap()).unwrap();
+            twin = Some(builder(&scene).restore(&save).unwrap());
         }
-        assert!(world.crowd().stats().arrivals > 5);
-        let mut replay = builder(&scene).replay(world.recording().unwrap().clone()).unwrap();
-        (0..900).for_each(|tick| assert_eq!(replay.tick().unwrap(), Replayed::Same, "tick {tick}"));
-    });
+        play(&mut world, &scene, seed);
+        if let Some(twin) = &mut twin {
+            play(twin, &scene, seed);
+            assert_eq!(twin.state_hash(), world.state_hash(), "tick {tick}");
+            assert!(
+                twin.crowd()
+                    .agents()
+                    .map(|it| it.pose(0.5))
+                    .eq(world.crowd().agents().map(|it| it.pose(0.5)))
+            );
+        }
+    }
+    assert!(world.crowd().stats().arrivals > 5);
+    let mut replay = builder(&scene).replay(world.recording().unwrap().clone()).unwrap();
+    (0..900).for_each(|tick| assert_eq!(replay.tick().unwrap(), Replayed::Same, "tick {tick}"));
 }
 
 #[test]
