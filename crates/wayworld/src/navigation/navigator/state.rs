@@ -236,20 +236,15 @@ impl Mirror {
     /// Reads the voxels that parts and walkable obstacles will need for these changes, so that a
     /// file that has not arrived causes an error before any change is applied.
     pub(crate) fn read_ahead(&self, world: &mut Navigator, changes: &[LiveChange]) -> Result<()> {
-        // What earlier changes of this batch add, which later ones may copy or move.
-        let mut new_parts = BTreeMap::<PartId, Part>::new();
-        let mut new_obstacles = BTreeMap::<ObstacleId, Part>::new();
+        let mut added = BTreeMap::<PartId, Part>::new();
         for change in changes {
             let known =
-                |id| new_parts.get(id).or_else(|| world.part(*self.parts.get(id)?).ok()).cloned();
-            let walkable = |id| {
-                new_obstacles
-                    .get(id)
-                    .or_else(|| world.walkable_part(*self.obstacles.get(id)?))
-                    .cloned()
-            };
+                |id| added.get(id).or_else(|| world.part(*self.parts.get(id)?).ok()).cloned();
+            let walkable = |id| world.walkable_part(*self.obstacles.get(id)?).cloned();
             let (part, to) = match change {
-                PartAdded(_, part) => (Some(part.clone()), None),
+                PartAdded(id, part) => {
+                    (Some(added.entry(*id).or_insert(part.clone()).clone()), None)
+                }
                 PartInstanced(_, id, to) | PartMoved(id, to) => (known(id), Some(*to)),
                 PartRemoved(id) => (known(id), None),
                 ObstacleAdded(_, obstacle) => (obstacle.walkable_part()?, None),
@@ -261,13 +256,6 @@ impl Mirror {
             let unmoved = part.filter(|_| !matches!(change, PartInstanced(..)));
             for part in unmoved.iter().chain(&moved) {
                 world.land.view.terrain.read_ahead_for(part, &world.land.view.layout)?;
-            }
-            match *change {
-                PartAdded(id, _) | PartInstanced(id, ..) => {
-                    new_parts.extend(moved.or(unmoved).map(|part| (id, part)));
-                }
-                ObstacleAdded(id, _) => new_obstacles.extend(unmoved.map(|part| (id, part))),
-                _ => {}
             }
         }
         Ok(())

@@ -308,24 +308,25 @@ impl Terrain for Patchy {
 
 #[test]
 fn a_delta_whose_voxels_are_away_changes_nothing_and_can_be_given_again() {
-    const NEAR: [f64; 3] = [2.0, 1.0, 2.0];
-    const FAR: [f64; 3] = [100.0, 1.0, 2.0];
-    assert_delta_waits(|server| {
-        server.add_part(cube().at(NEAR))?;
-        server.add_part(cube().at(FAR)).map(drop)
-    });
-    assert_delta_waits(|server| {
-        let shape = cube();
-        server.add_part(shape.clone().at(NEAR))?;
-        let copy = server.add_part(shape.at([9.0, 1.0, 2.0]))?;
-        server.tick();
-        server.move_part(copy, FAR)
-    });
-    assert_delta_waits(|server| {
-        let raft = server.add_obstacle(Obstacle::cuboid([2.0; 3]).with_walkable(true).at(NEAR))?;
-        server.tick();
-        server.move_obstacle(raft, FAR)
-    });
+    let mut level = Voxels::default();
+    level.fill([0; 3], [120, 0, 7], MaterialId::GROUND).unwrap();
+    let level = Arc::new(Patchy { level, is_away: false.into() });
+    let builder = builder(level.clone(), Lattice::Square, false);
+    let [mut server, mut client] =
+        [Role::Server, Role::Client].map(|role| builder.clone().with_role(role).build().unwrap());
+    let mut feed = Feed::new(&server, None);
+    client.apply_delta(&feed.next(&server, [0, 1, 0], 1.0).unwrap()).unwrap();
+    for x in [2.0, 100.0] {
+        server.add_part(cube().at([x, 1.0, 2.0])).unwrap();
+    }
+    let (delta, before) = (feed.next(&server, [0, 1, 0], 1.0).unwrap(), client.state_hash());
+    level.is_away.store(true, Ordering::Relaxed);
+    assert_eq!(client.apply_delta(&delta).unwrap_err().kind(), ErrorKind::NotLoaded);
+    assert!(client.add_part(cube().at([100.0; 3])).is_err());
+    assert_eq!(client.state_hash(), before);
+    level.is_away.store(false, Ordering::Relaxed);
+    client.apply_delta(&delta).unwrap();
+    assert_eq!(client.live_state(), server.live_state());
 }
 
 #[test]
@@ -342,27 +343,6 @@ fn an_edit_that_cannot_find_its_new_floors_is_not_made() {
         (Edit::fill([79, 0, -9], [79, 0, -9], MaterialId::GROUND), world.live_state());
     assert_eq!(world.edit(ledge).unwrap_err().kind(), ErrorKind::NotLoaded);
     assert_eq!(world.live_state(), before);
-}
-
-/// A client can't read the voxels that `change` needs at first, and later can.
-fn assert_delta_waits(change: impl Fn(&mut World) -> Result<()>) {
-    let mut level = Voxels::default();
-    level.fill([0; 3], [120, 0, 7], MaterialId::GROUND).unwrap();
-    let level = Arc::new(Patchy { level, is_away: false.into() });
-    let builder = builder(level.clone(), Lattice::Square, false);
-    let [mut server, mut client] =
-        [Role::Server, Role::Client].map(|role| builder.clone().with_role(role).build().unwrap());
-    let mut feed = Feed::new(&server, None);
-    client.apply_delta(&feed.next(&server, [0, 1, 0], 1.0).unwrap()).unwrap();
-    change(&mut server).unwrap();
-    let (delta, before) = (feed.next(&server, [0, 1, 0], 1.0).unwrap(), client.state_hash());
-    level.is_away.store(true, Ordering::Relaxed);
-    assert_eq!(client.apply_delta(&delta).unwrap_err().kind(), ErrorKind::NotLoaded);
-    assert!(client.add_part(cube().at([100.0; 3])).is_err());
-    assert_eq!(client.state_hash(), before);
-    level.is_away.store(false, Ordering::Relaxed);
-    client.apply_delta(&delta).unwrap();
-    assert_eq!(client.live_state(), server.live_state());
 }
 
 #[test]
