@@ -96,22 +96,36 @@ fn exact_search_with_tables_stays_exact_where_most_slopes_lead_one_way() {
 
 #[test]
 fn on_stacked_floors_heightmaps_and_meshes() {
-    for_seeds(8, |seed| {
-        let mut twins = [Twin::random(seed + 700, 130), Twin::random_smooth(seed + 700, 70)];
-        let checked = twins.each_mut().map(|twin| check_routes(twin, &mut Dice(!seed), 8));
-        assert!(checked[0] + checked[1] > 100);
-    });
+    for_seeds(8, check_routes_in_random_worlds);
+}
+
+#[test]
+fn where_a_gate_lies_in_dear_mud() {
+    check_routes_in_random_worlds(18);
+}
+
+fn check_routes_in_random_worlds(seed: u64) {
+    let mut twins = [Twin::random(seed + 700, 130), Twin::random_smooth(seed + 700, 70)];
+    let checked = twins.each_mut().map(|twin| check_routes(twin, &mut Dice(!seed), 8));
+    assert!(checked[0] + checked[1] > 100);
 }
 
 #[test]
 fn with_jumps_ladders_water_and_four_ways() {
-    for_seeds(8, |seed| {
-        let dice = &mut Dice(seed);
-        let blueprint =
-            if seed % 4 < 2 { mountains(dice, seed % 2 == 1) } else { Blueprint::random(seed, 90) };
-        let mut twin = Twin::new(blueprint.with_ways(dice), false);
-        assert!(check_routes(&mut twin, dice, 6) > 30);
-    });
+    for_seeds(8, check_routes_with_ways);
+}
+
+#[test]
+fn where_a_gate_lies_in_dear_mud_with_four_ways() {
+    check_routes_with_ways(15);
+}
+
+fn check_routes_with_ways(seed: u64) {
+    let dice = &mut Dice(seed);
+    let blueprint =
+        if seed % 4 < 2 { mountains(dice, seed % 2 == 1) } else { Blueprint::random(seed, 90) };
+    let mut twin = Twin::new(blueprint.with_ways(dice), false);
+    assert!(check_routes(&mut twin, dice, 6) > 30);
 }
 
 #[test]

@@ -22,7 +22,7 @@ use super::smooth::smooth;
 use super::terminal_search::{HEURISTIC_WEIGHT, RouteTerminal, TerminalSearch};
 use super::unpack::Unpacker;
 use super::walk::Walk;
-use crate::navigation::graph::Spot;
+use crate::navigation::graph::{Spot, Volume};
 use crate::navigation::tables::{Cost, Node, Tier};
 
 /// A route that costs no more than this many of the cheapest steps is also searched for node by
@@ -36,6 +36,12 @@ const FIRST_LEG_CELLS: f64 = 32.0;
 const CHECKED_ROUTE_STEPS: usize = 96;
 /// The most nodes that the final search over the nodes may expand.
 const CHECK_BUDGET: u64 = 4096;
+/// A route over dear ground leaves that search enough cost to flood the cheap land far around, so
+/// it may run out. It is then repeated within this many columns of the route's bounding box.
+const NEAR_COLUMNS: i32 = 12;
+const NEAR_CHECK_BUDGET: u64 = 2 * CHECK_BUDGET;
+/// A route is over dear ground if its mean step costs more than this many of the cheapest.
+const DEAR_STEP_RATIO: Cost = 3;
 /// The base hierarchy is tried first in a region whose live one has this many times its terminals.
 const CLUTTER_RATIO: usize = 3;
 /// The live hierarchy must also have this many terminals beyond that ratio, since a few are quick
@@ -49,6 +55,8 @@ enum Stage {
     Live,
     /// The search over the nodes, which may expand this many more.
     Check(u64),
+    /// The same, kept near the route.
+    CheckNear(u64),
 }
 
 #[derive(Debug, Default)]
@@ -114,6 +122,24 @@ impl FastSearch {
                     let has_ended = self.astar.run(problem, &mut left);
                     *budget -= granted - left;
                     self.stage = Stage::Check(allowed - (granted - left));
+                    (has_ended || granted == allowed).then_some(())?;
+                    self.astar.trace_best(path);
+                    if has_ended || self.astar.found.is_some() || !is_dear(problem.walk, path) {
+                        return Some(true);
+                    }
+                    let cost = total_cost(path);
+                    self.astar.begin(problem, &[self.start], cost - cost / 16);
+                    self.stage = Stage::CheckNear(NEAR_CHECK_BUDGET);
+                    continue;
+                }
+                Stage::CheckNear(allowed) => {
+                    let (granted, mut left) = (allowed.min(*budget), allowed.min(*budget));
+                    let near = surroundings(problem.walk, path);
+                    let has_ended = self.astar.run_with_surcharge(problem, &mut left, |at| {
+                        if near.contains(at.place()) { 0.0 } else { f64::INFINITY }
+                    });
+                    *budget -= granted - left;
+                    self.stage = Stage::CheckNear(allowed - (granted - left));
                     (has_ended || granted == allowed).then_some(())?;
                     self.astar.trace_best(path);
                     return Some(true);
@@ -194,6 +220,22 @@ fn cost_to_beat(problem: Problem<'_>, path: &NodePath) -> Option<Cost> {
     }
     let too_cheap = cost.saturating_sub(rules.cost(2.0)) / 6 * 5;
     (path.len() <= CHECKED_ROUTE_STEPS && least < too_cheap).then_some(too_cheap)
+}
+
+/// Whether a path is over dear ground, where a few steps out of the way to a gate cost much.
+fn is_dear(walk: &Walk<'_>, path: &NodePath) -> bool {
+    total_cost(path) / path.len() as Cost > DEAR_STEP_RATIO * walk.rules.least_step()
+}
+
+/// The columns around a path, at every height.
+fn surroundings(walk: &Walk<'_>, path: &NodePath) -> Volume {
+    let first = walk.column(path[0].node);
+    let (mut min, mut max) = (first.at(0), first.at(0));
+    for column in path.iter().map(|entry| walk.column(entry.node)) {
+        (min.x, min.z) = (min.x.min(column.x), min.z.min(column.z));
+        (max.x, max.z) = (max.x.max(column.x), max.z.max(column.z));
+    }
+    Volume::new(min, max).grown(NEAR_COLUMNS, i32::MAX)
 }
 
 /// Ends a chain at its first terminal that is far enough from `start`, if much is left after that.
