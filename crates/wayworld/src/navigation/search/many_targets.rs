@@ -22,8 +22,9 @@ use crate::navigation::tables::{Lookup, Node};
 const FEW_TARGETS: usize = 8;
 /// A goal within fewer cells than this has few enough targets as it is.
 const SMALL_RANGE_CELLS: f64 = 8.0;
-/// Targets are thinned by squares of `1 << THINNING_BITS` columns a side. Of an island's targets in
-/// one square, only the nearest is kept.
+/// Targets are thinned by squares of `1 << THINNING_BITS` columns a side. Of the targets in one
+/// square that are joined inside their cluster, only the nearest is kept. To share an island is not
+/// enough: the way to another floor, or round a wall, may be of any length.
 const THINNING_BITS: u32 = 3;
 /// This many of a list's nearest places are never thinned out.
 const UNTHINNED_PLACES: usize = 32;
@@ -205,7 +206,8 @@ fn thin(walk: &Walk<'_>, targets: &mut Vec<(f64, Place)>, spared: usize) {
     targets.retain(|&(_, place)| {
         let is_spared = ranks.next() < Some(spared);
         walk.locate(place).found().filter(|at| !walk.word(at).is_sealed()).is_some_and(|at| {
-            squares.insert((place.x >> THINNING_BITS, place.z >> THINNING_BITS, walk.island(&at)))
+            let component = (at.node.region, at.cluster.components.of(at.node.spot.slot));
+            squares.insert((place.x >> THINNING_BITS, place.z >> THINNING_BITS, component))
         }) || is_spared
     });
 }

@@ -286,52 +286,51 @@ fn trips_are_planned_under_the_budget() {
 
 #[test]
 fn a_wide_range_and_a_long_list_are_met_where_the_oracle_meets_them() {
-    for_seeds(6, |seed| {
-        let mut twin = Twin::random(seed, 64);
-        let mut mischief = Mischief::new(&twin, seed);
-        mischief.link(&mut twin, 4);
-        twin.commit();
-        let (dice, walker) = (&mut Dice(seed), oracle::Agent::PLAIN);
-        for round in 0..12 {
-            let start = twin.any_place(dice, 0);
-            let target = match round % 2 {
-                0 => Target::Within(twin.any_place(dice, 0), f64::from(dice.range(9..=40))),
-                _ => Target::Nearest((0..40).map(|_| twin.any_place(dice, 0)).collect()),
-            };
-            let request = Request::new(start, goal(&target)).with_walker(twin.walker(walker));
-            let (agent, map) =
-                (Agent::at(start).with_walker(twin.walker(walker)), twin.map(walker));
-            let Some(first) = map.find(start) else { continue };
-            let (costs, ends) = (map.costs_from(first), map.ends(&target, Some(first)));
-            let least = ends.iter().map(|&end| costs[end]).fold(f64::INFINITY, f64::min);
-            let mut route = Route::default();
-            let outcome = twin.world.find_route(
-                &request.with_exact(true),
-                &mut Search::default(),
-                &mut route,
-            );
-            match outcome.unwrap() {
-                Outcome::Found => {
-                    assert!((route.cost() - least).abs() < 1e-3 * least.max(1.0), "{target:?}")
-                }
-                Outcome::GoalBlocked => assert!(ends.is_empty(), "{target:?}"),
-                _ => assert!(least.is_infinite() && !ends.is_empty(), "{target:?}"),
-            }
+    for_seeds(6, check_wide_ranges_and_long_lists);
+}
 
-            let settings = CrowdSettings::default().with_lane_width_cells(0);
-            let mut crowd = wayworld::crowd::Crowd::new(&twin.world, settings);
-            let id = crowd.spawn(&twin.world, agent.with_speed(0.1)).unwrap();
-            crowd.go(&twin.world, id, goal(&target)).unwrap();
-            crowd.tick(&mut twin.world).unwrap();
-            let (agent, map) = (crowd.agent(id).unwrap(), twin.map(walker));
-            assert_eq!(
-                matches!(agent.status(), Status::Stuck(_)),
-                least.is_infinite(),
-                "{target:?}"
-            );
-            let end = map.find(agent.path().last().unwrap_or(agent.place())).unwrap();
-            let is_good = ends.contains(&end) && costs[end] <= 1.5 * least + 16.0;
-            assert!(least.is_infinite() || is_good, "{} for {least}: {target:?}", costs[end]);
+#[test]
+fn a_wide_range_is_met_on_the_agents_own_floor() {
+    check_wide_ranges_and_long_lists(21);
+}
+
+fn check_wide_ranges_and_long_lists(seed: u64) {
+    let mut twin = Twin::random(seed, 64);
+    let mut mischief = Mischief::new(&twin, seed);
+    mischief.link(&mut twin, 4);
+    twin.commit();
+    let (dice, walker) = (&mut Dice(seed), oracle::Agent::PLAIN);
+    for round in 0..12 {
+        let start = twin.any_place(dice, 0);
+        let target = match round % 2 {
+            0 => Target::Within(twin.any_place(dice, 0), f64::from(dice.range(9..=40))),
+            _ => Target::Nearest((0..40).map(|_| twin.any_place(dice, 0)).collect()),
+        };
+        let request = Request::new(start, goal(&target)).with_walker(twin.walker(walker));
+        let (agent, map) = (Agent::at(start).with_walker(twin.walker(walker)), twin.map(walker));
+        let Some(first) = map.find(start) else { continue };
+        let (costs, ends) = (map.costs_from(first), map.ends(&target, Some(first)));
+        let least = ends.iter().map(|&end| costs[end]).fold(f64::INFINITY, f64::min);
+        let mut route = Route::default();
+        let outcome =
+            twin.world.find_route(&request.with_exact(true), &mut Search::default(), &mut route);
+        match outcome.unwrap() {
+            Outcome::Found => {
+                assert!((route.cost() - least).abs() < 1e-3 * least.max(1.0), "{target:?}")
+            }
+            Outcome::GoalBlocked => assert!(ends.is_empty(), "{target:?}"),
+            _ => assert!(least.is_infinite() && !ends.is_empty(), "{target:?}"),
         }
-    });
+
+        let settings = CrowdSettings::default().with_lane_width_cells(0);
+        let mut crowd = wayworld::crowd::Crowd::new(&twin.world, settings);
+        let id = crowd.spawn(&twin.world, agent.with_speed(0.1)).unwrap();
+        crowd.go(&twin.world, id, goal(&target)).unwrap();
+        crowd.tick(&mut twin.world).unwrap();
+        let (agent, map) = (crowd.agent(id).unwrap(), twin.map(walker));
+        assert_eq!(matches!(agent.status(), Status::Stuck(_)), least.is_infinite(), "{target:?}");
+        let end = map.find(agent.path().last().unwrap_or(agent.place())).unwrap();
+        let is_good = ends.contains(&end) && costs[end] <= 1.5 * least + 16.0;
+        assert!(least.is_infinite() || is_good, "{} for {least}: {target:?}", costs[end]);
+    }
 }
