@@ -234,10 +234,10 @@ fn a_route_around_danger_is_the_cheapest_with_it() {
                     .fold(f64::INFINITY, f64::min)
             };
             assert_close(nodes.windows(2).map(step).sum(), least, &route);
-            assert!(
-                route.cost() <= least + 1e-6
-                    && route.cost() >= map.walk(route.places()).unwrap() - 1e-6
-            );
+            // Each step's cost is rounded, so the error grows with the route.
+            let (plain, rounding) =
+                (map.walk(route.places()).unwrap(), 1e-6 * (1.0 + route.cost()));
+            assert!((plain - rounding..=least + rounding).contains(&route.cost()), "{route:?}");
             twin.judge(agent, from).waypoints(&route);
         }
     });
