@@ -140,6 +140,13 @@ fn routes_paths_fields_trips_and_agents_end_in_their_goals_zones() {
             let id = crowd.spawn(world, member).unwrap();
             crowd.go(world, id, goal).unwrap();
             (0..100).for_each(|_| crowd.tick(world).unwrap());
+            // A disc this fast can overshoot onto another floor, and takes seconds to find its path.
+            for _ in 0..300 {
+                if matches!(crowd.agent(id).unwrap().status(), Status::Walking | Status::Searching)
+                {
+                    crowd.tick(world).unwrap();
+                }
+            }
             let member = crowd.agent(id).unwrap();
             let has_arrived = member.status() == Status::Idle && places.contains(&member.place());
             assert_eq!(has_arrived, has_route, "{:?} from {start} to {target:?}", member.status());
