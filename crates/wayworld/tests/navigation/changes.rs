@@ -11,7 +11,8 @@ use wayworld::terrain::TileMap;
 use wayworld::{LiveChange, LiveState, Mirror};
 
 use crate::harness::{
-    Blueprint, Dice, Judge, Mischief, Twin, any_agent, assert_close, for_seeds, walker_in,
+    Blueprint, Dice, Judge, Mischief, Twin, any_agent, assert_close, for_seeds, for_seeds_and,
+    walker_in,
 };
 use crate::oracle::{Agent, Target, Ways};
 
@@ -297,7 +298,8 @@ fn jumps_and_landmarks_stay_exact_through_all_that() {
 
 #[test]
 fn answers_stay_right_for_bodies_that_jump_climb_swim_or_go_four_ways() {
-    for_seeds(10, |seed| {
+    // In 28, an edit makes a region far from any that is loaded.
+    for_seeds_and(10, &[28], |seed| {
         let blueprint = match seed % 10 {
             0..6 => Blueprint::random(seed, 44),
             _ => Blueprint::random_smooth(seed, 36),

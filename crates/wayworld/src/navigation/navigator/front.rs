@@ -239,7 +239,9 @@ impl Navigator {
     /// # Errors
     /// As [`commit`](Self::commit), or one can't be read; the others are loaded.
     pub fn load(&mut self, keys: impl IntoIterator<Item = RegionKey>) -> Result<()> {
-        let keys = distinct(keys.into_iter().filter(|&key| self.catalog().contains(key)));
+        // A region that an edit has made joins the catalog only as this commit begins.
+        let exists = |key: &_| self.catalog().contains(*key) || self.land.created.contains(key);
+        let keys = distinct(keys.into_iter().filter(exists));
         self.commit_with(|loads, land| commit::load_now(loads, land, &keys))
     }
 
@@ -251,7 +253,7 @@ impl Navigator {
         if self.catalog().is_endless() {
             return Err(Error::invalid("a world without an edge can't be loaded whole"));
         }
-        self.load(self.regions().collect::<Vec<_>>())?;
+        self.load(Vec::from_iter(self.regions().chain(self.land.created.iter().copied())))?;
         self.settle()
     }
 

@@ -32,11 +32,17 @@ impl Dice {
 
 /// Runs a test for `count` seeds, or as the environment says, and names those that fail.
 pub(crate) fn for_seeds(count: u64, test: impl Fn(u64)) {
+    for_seeds_and(count, &[], test);
+}
+
+/// As [`for_seeds`], and for the `pinned` seeds too, which make rare cases.
+pub(crate) fn for_seeds_and(count: u64, pinned: &[u64], test: impl Fn(u64)) {
     let setting = |name| std::env::var(name).ok().map(|text| text.parse::<u64>().expect(name));
-    let seeds = match setting("WAYWORLD_SEED") {
-        Some(seed) => seed..seed + 1,
-        None => 0..count * setting("WAYWORLD_SEEDS").unwrap_or(1),
+    let (range, pinned) = match setting("WAYWORLD_SEED") {
+        Some(seed) => (seed..seed + 1, &[][..]),
+        None => (0..count * setting("WAYWORLD_SEEDS").unwrap_or(1), pinned),
     };
+    let seeds = range.clone().chain(pinned.iter().copied().filter(|seed| !range.contains(seed)));
     let fails = |&seed: &u64| {
         std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| test(seed))).is_err()
     };

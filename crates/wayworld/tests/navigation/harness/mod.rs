@@ -13,7 +13,7 @@ mod twin;
 mod ways;
 
 pub(crate) use blueprint::{BILLION, Blueprint};
-pub(crate) use dice::{Dice, for_seeds};
+pub(crate) use dice::{Dice, for_seeds, for_seeds_and};
 pub(crate) use judge::{Judge, assert_close, goal};
 pub(crate) use mischief::Mischief;
 pub(crate) use twin::{Twin, any_agent, direction, walker_in};
