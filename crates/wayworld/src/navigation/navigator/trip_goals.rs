@@ -1,10 +1,12 @@
 //! Chooses what a trip plans for, so that it ends where a search of the whole world would, and
 //! fails for the same reason.
 
+use std::ops::ControlFlow::{self, Break, Continue};
+
 use super::trips::TripDriver;
 use crate::Result;
 use crate::base::space::Place;
-use crate::navigation::search::{Goal, GoalKind, Outcome, Request};
+use crate::navigation::search::{Goal, GoalKind, Outcome, Request, squared_distance};
 use crate::navigation::trip::{ClosestNodes, NearestGroups, PlannedGoal, Stage, Trip};
 
 impl TripDriver<'_> {
@@ -42,6 +44,22 @@ impl TripDriver<'_> {
                         outcome @ (Outcome::Found | Outcome::NotLoaded) => break outcome,
                         _ if is_closest => self.begin_closest(trip)?,
                         _ => break Outcome::Unreachable,
+                    }
+                }
+                Stage::WayBackFromEnd(ref mut nodes) => {
+                    let end = nodes.trying.unwrap_or(trip.request.from);
+                    match self.plan_way_back(trip, end, nodes)? {
+                        outcome @ (Outcome::Found | Outcome::NotLoaded) => break outcome,
+                        _ if is_closest => self.begin_closest(trip)?,
+                        _ => {
+                            // The plan may yet serve for another of the goal's nodes.
+                            let Some(outward) = nodes.outward.take() else {
+                                break Outcome::Unreachable;
+                            };
+                            (trip.plan, trip.estimate) = (Some(outward.plan), outward.estimate);
+                            nodes.refuse(self.view);
+                            break Outcome::Found;
+                        }
                     }
                 }
             };
@@ -82,6 +100,53 @@ impl TripDriver<'_> {
         let mut nodes = ClosestNodes::new(last.place, self.view.way_back(&trip.request)?);
         nodes.trying = Some(last.place);
         Ok(Some(Stage::WayBack(nodes)))
+    }
+
+    /// For a last leg whose way back may lie in land that is not loaded. That land can be any
+    /// number of regions, so the way back is planned on outlines, for one end at a time.
+    ///
+    /// Breaks with the trip's outcome, or continues with the leg in `route` unless its way has
+    /// closed.
+    pub(super) fn find_leg_with_far_way_back(
+        &mut self,
+        trip: &mut Trip,
+        leg: &Request,
+    ) -> Result<ControlFlow<Outcome>> {
+        let (view, grid) = (self.view, self.view.grid());
+        let (proven, refused) = match &trip.stage {
+            Stage::Closest(nodes) | Stage::WayBack(nodes) | Stage::WayBackFromEnd(nodes) => {
+                (nodes.trying.filter(|_| nodes.has_way_back), &nodes.refused[..])
+            }
+            _ => (None, &[][..]),
+        };
+        let ends = view.ends_that_may_lead_back(leg, refused)?;
+        let walker = leg.walker.with_way_back(false);
+        if let Some(end) = proven.filter(|end| ends.contains(end)) {
+            let leg = Request { goal: Goal::at(end), walker, ..leg.clone() };
+            return self.find_leg(leg, &mut trip.work).map(Continue);
+        }
+        let distance = |&end: &Place| squared_distance(&grid, leg.from, end).to_bits();
+        if let Some(end) = ends.into_iter().min_by_key(distance) {
+            let mut nodes = ClosestNodes::new(end, view.way_back(leg)?);
+            (nodes.trying, nodes.refused) = (Some(end), refused.to_vec());
+            let (goal, estimate) = (Goal::at(end), trip.estimate);
+            nodes.outward = trip.plan.take().map(|plan| PlannedGoal { goal, plan, estimate });
+            trip.stage = Stage::WayBackFromEnd(nodes);
+            trip.wanted.extend([leg.from, end].map(|place| grid.region_of(place)));
+            trip.wanted.dedup();
+            return Ok(Break(Outcome::NotLoaded));
+        }
+        view.ends_of(leg, self.search, &mut trip.wanted)?;
+        if trip.wanted.iter().any(|&key| !view.is_loaded(key)) {
+            return Ok(Break(Outcome::NotLoaded));
+        }
+        trip.wanted.clear();
+        let one_way = Request { walker, exact: false, ..leg.clone() };
+        if self.find_fast_route(&one_way, &mut trip.work)? != Outcome::Found {
+            return Ok(Continue(()));
+        }
+        trip.replan();
+        Ok(Break(Outcome::Unreachable))
     }
 
     fn begin_closest(&mut self, trip: &mut Trip) -> Result<Stage> {

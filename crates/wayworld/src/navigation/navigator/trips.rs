@@ -81,7 +81,7 @@ impl<'a> TripDriver<'a> {
 
     /// Finds the next leg of the plan. Returns `None` if the way has closed.
     fn follow_plan(&mut self, trip: &mut Trip) -> Result<Option<Outcome>> {
-        let Some(plan) = &mut trip.plan else { return Ok(None) };
+        let Some(plan) = &trip.plan else { return Ok(None) };
         let (view, grid) = (self.view, self.view.grid());
         let here = grid.region_of(trip.request.from);
         if !view.catalog().contains(here) {
@@ -107,26 +107,39 @@ impl<'a> TripDriver<'a> {
         let needs_way_back = trip.request.walker.needs_way_back && is_last_leg;
         let walker = trip.request.walker.with_way_back(needs_way_back);
         let leg = Request { goal, walker, ..trip.request.clone() };
-        if !leg.exact || view.find_route(&leg, self.search, self.route)? == Outcome::NotLoaded {
-            self.find_fast_route(&leg.with_exact(false), &mut trip.work)?;
-        }
-        if needs_way_back && self.route.outcome == Outcome::NotLoaded {
-            trip.wanted.extend([here].iter().chain(self.route.missing()));
-            return Ok(Some(Outcome::NotLoaded));
+        let steps_left = end.map_or(0, |step| plan.len() - 1 - step);
+        self.find_leg(leg.clone(), &mut trip.work)?;
+        if needs_way_back
+            && self.route.outcome == Outcome::NotLoaded
+            && let Break(outcome) = self.find_leg_with_far_way_back(trip, &leg)?
+        {
+            return Ok(Some(outcome));
         }
         let Some(&last) = self.route.places().last() else {
             trip.setbacks += 1;
             if trip.setbacks > MAX_SETBACKS_BEFORE_DISTRUST {
-                let keys = (0..loaded_steps).map(region_of).chain([here]);
+                let steps = trip.plan.iter().flatten().rev().take(loaded_steps);
+                let keys = steps.map(|step| grid.region_of(step.place)).chain([here]);
                 keys.for_each(|key| self.outlines.distrust_pack(key));
             }
             return Ok(None);
         };
-        plan.truncate(end.map_or(0, |step| plan.len() - 1 - step));
+        if let Some(plan) = &mut trip.plan {
+            plan.truncate(steps_left);
+        }
         trip.request.set_start(last.into());
         trip.finished = is_last_leg;
         self.route.end_point = trip.goal.point_for(&grid, last).filter(|_| is_last_leg);
         Ok(Some(Outcome::Found))
+    }
+
+    /// Finds a leg's route. It is exact only if that needs no more land.
+    pub(super) fn find_leg(&mut self, leg: Request, work: &mut u64) -> Result<()> {
+        if !leg.exact || self.view.find_route(&leg, self.search, self.route)? == Outcome::NotLoaded
+        {
+            self.find_fast_route(&leg.with_exact(false), work)?;
+        }
+        Ok(())
     }
 
     /// Finds a route through loaded land only, even if unloaded land might hold a better one.

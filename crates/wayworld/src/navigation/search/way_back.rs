@@ -6,12 +6,16 @@
 
 use super::astar::AStar;
 use super::node_flood::NodeFlood;
+use super::points::locate;
 use super::problem::Problem;
 use super::reach::{Connectivity, IslandFlood};
+use super::request::Request;
 use super::targets::Targets;
+use super::view::View;
 use super::walk::{Cursor, Walk};
-use crate::base::space::RegionKey;
+use crate::Result;
 use crate::base::space::hash::FastMap;
+use crate::base::space::{Place, RegionKey};
 use crate::navigation::graph::{DoorCell, Passage};
 use crate::navigation::tables::{Cost, Node};
 
@@ -80,6 +84,32 @@ impl WayBackFilter {
                 return targets.nodes.retain(|&node| nodes.cost(node).is_some());
             }
         }
+    }
+}
+
+impl View {
+    /// The targets that loaded land leads to, and that may have a way back through any land. The
+    /// islands of the `refused` places have none. The tables must be repaired.
+    pub(crate) fn ends_that_may_lead_back(
+        &self,
+        request: &Request,
+        refused: &[Place],
+    ) -> Result<Vec<Place>> {
+        let (walk, mut targets) = (&self.walk_with_tables(request.walker)?, Targets::default());
+        let Some(start) = locate(walk, request.start())?.found() else { return Ok(Vec::new()) };
+        targets.gather(walk, &request.goal, start.node)?;
+        let island = |node| walk.island(&walk.at(node));
+        let (mut out, mut back) = (IslandFlood::default(), IslandFlood::default());
+        out.connectivity(walk, start.node, &Targets::default());
+        out.run_forward(walk);
+        let mut way_out = NodeFlood::default();
+        let homes = footholds(walk, start.node, &mut way_out).map(island);
+        back.run_backward(walk, homes.chain(walk.tables.islands.exits()));
+        let refused = refused.iter().filter_map(|&place| walk.locate(place).found());
+        let refused = Vec::from_iter(refused.map(|at| walk.island(&at)));
+        let may_do = |it| out.has_reached(it) && back.leads_to_end(it) && !refused.contains(&it);
+        let ends = targets.nodes.into_iter().filter(|&node| may_do(island(node)));
+        Ok(ends.map(|node| walk.place(node)).collect())
     }
 }
 

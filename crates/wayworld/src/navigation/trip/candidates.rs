@@ -25,6 +25,8 @@ pub(crate) enum Stage {
     Nearest(NearestGroups),
     /// The walker needs a way back from where its plan enters the goal's region, which is `trying`.
     WayBack(ClosestNodes),
+    /// Loaded land shows no way back from the last leg's end, so one is planned from `trying`.
+    WayBackFromEnd(ClosestNodes),
 }
 
 /// The search for the reachable node that is closest to a place which can't be reached.
@@ -34,7 +36,7 @@ pub(crate) struct ClosestNodes {
     /// For each region that has been looked at, its closest node that may be reachable.
     examined: BTreeMap<RegionKey, Option<Place>>,
     /// One node of each island that has proved unreachable.
-    refused: Vec<Place>,
+    pub refused: Vec<Place>,
     /// All regions that can be reached, once a plan that failed has found that out.
     pub reachable: Option<Vec<RegionKey>>,
     /// The node that is being planned for.

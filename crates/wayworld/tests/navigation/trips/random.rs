@@ -1,10 +1,10 @@
 //! Trips in random worlds, against the oracle.
 
 use wayworld::Navigator;
-use wayworld::search::{Outcome, Reach, Request, Search};
+use wayworld::search::{Goal, Outcome, Reach, Request, Search};
 
 use super::{Traveller, by_tickets, hold_only, open};
-use crate::harness::{Blueprint, Dice, Mischief, Twin, any_agent, for_seeds, goal};
+use crate::harness::{Blueprint, Dice, Mischief, Twin, any_agent, for_seeds, for_seeds_and, goal};
 use crate::oracle::{Agent, Target};
 
 /// Nothing is loaded.
@@ -132,7 +132,8 @@ fn trips_take_jumps_ladders_and_water_across_the_borders_of_regions() {
 #[test]
 fn a_trip_that_needs_a_way_back_arrives_only_if_it_has_one() {
     let refused = std::cell::Cell::new(0);
-    for_seeds(6, |seed| {
+    // In the pinned worlds, a way back passes more regions than a leg holds.
+    for_seeds_and(6, &[6, 8, 21], |seed| {
         let (mut twin, dice) =
             (world(seed, Blueprint::random_around(seed, 50, [512, 0])), &mut Dice(seed));
         let (walker, start) =
@@ -156,6 +157,17 @@ fn a_trip_that_needs_a_way_back_arrives_only_if_it_has_one() {
                 "{start} to {end}"
             );
             refused.update(|count| count + usize::from(!is_safe));
+
+            hold_only(&mut twin.world, &[]).unwrap();
+            let around = Request::new(start, Goal::within(end, 3.0)).with_walker(walker);
+            let mut traveller = Traveller::new(around);
+            match traveller.finish(&mut twin.world).unwrap() {
+                Outcome::Found => {
+                    let last = twin.map(Agent::PLAIN).find(traveller.trip.place()).unwrap();
+                    assert!(leads_back[last], "{start} to near {end}");
+                }
+                outcome => assert!(!is_safe, "{outcome:?}: {start} to near {end}"),
+            }
         }
     });
     assert!(refused.get() > 5);
