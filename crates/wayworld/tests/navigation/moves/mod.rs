@@ -99,8 +99,9 @@ fn a_walker_that_needs_a_way_back_goes_exactly_where_it_has_one() {
             let reached = Vec::from_iter(
                 (0..costs.len()).filter(|&it| costs[it].is_finite() && map.is_free(it)),
             );
-            let mut flooded = Vec::new();
-            twin.world.within_cost(walker, start, 1e6, &mut search, &mut flooded).unwrap();
+            // The oracle has no limit, and one link may cost a million.
+            let (mut flooded, limit) = (Vec::new(), f64::INFINITY);
+            twin.world.within_cost(walker, start, limit, &mut search, &mut flooded).unwrap();
             let expected = (0..costs.len()).filter(|&it| costs[it].is_finite() && leads_back[it]);
             assert_eq!(
                 BTreeSet::from_iter(flooded.iter().map(|entry| entry.0)),
@@ -109,7 +110,9 @@ fn a_walker_that_needs_a_way_back_goes_exactly_where_it_has_one() {
             if round % 2 == 0 && map.is_free(node) {
                 // To the start, this time: those who come must be able to go back from it.
                 let mut field = FlowField::default();
-                twin.world.flow_field(walker, &start.into(), 1e6, &mut search, &mut field).unwrap();
+                twin.world
+                    .flow_field(walker, &start.into(), limit, &mut search, &mut field)
+                    .unwrap();
                 for (from, least) in map.costs_to(&[node]).into_iter().enumerate() {
                     let (found, story) = (field.cost(map.place(from)), (map.place(from), start));
                     if least.is_finite() && costs[from].is_finite() {
