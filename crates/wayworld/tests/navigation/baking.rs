@@ -5,7 +5,7 @@ use wayworld::ErrorKind;
 use wayworld::bake::BodyId;
 use wayworld::space::{Column, Lattice, NodeId};
 
-use crate::harness::{BILLION, Dice, Twin, direction, for_seeds};
+use crate::harness::{BILLION, Dice, Twin, direction, for_seeds, for_seeds_and};
 use crate::oracle::{BodySpec, Geometry, Stuff};
 
 #[test]
@@ -49,7 +49,7 @@ fn nodes_and_exits_follow_from_the_slopes_of_heightmaps_and_meshes() {
 
 #[test]
 fn ids_name_one_node_until_it_is_unloaded_or_baked_again() {
-    for_seeds(4, |seed| {
+    for_seeds_and(4, &[9], |seed| {
         let (mut twin, dice, body) =
             (Twin::random(seed * 5, 60), &mut Dice(seed), BodyId::default());
         let nodes = &twin.graphs[0].nodes;
@@ -71,7 +71,8 @@ fn ids_name_one_node_until_it_is_unloaded_or_baked_again() {
         let second = id_now(&twin);
         assert_eq!(twin.world.node(second).unwrap().place, place);
         let voxel = twin.graphs[0].position(place).map(|v| v.floor() as i32);
-        twin.fill(voxel, voxel, Stuff::Wall);
+        // A hexagon's centre may lie between two voxels, and a bake that changes no node keeps ids.
+        twin.fill([voxel[0] - 1, voxel[1], voxel[2]], voxel, Stuff::Wall);
         twin.commit();
         assert_eq!(twin.world.node(second).unwrap_err().kind(), ErrorKind::Stale);
     });
