@@ -48,40 +48,43 @@ fn a_path_starts_on_its_point_or_as_near_as_the_body_fits_on_that_side_of_the_wa
 
 #[test]
 fn paths_waypoints_and_rays_keep_the_radius_from_a_crate_wherever_that_has_just_been_moved() {
-    for_seeds(4, |seed| {
-        let (dice, lattice) = (&mut Dice(seed), LATTICES[seed as usize % 2]);
-        let scene = Scene::new(dice, vec![Solid::new([-5.0, 5.0], [-4.0, 4.0], [-0.2, 0.0])]);
-        let mut baked = scene.bake(lattice, &human());
-        let barrel = baked.world.add_obstacle(Obstacle::cylinder(0.8, 2.0)).unwrap();
-        for round in 0..12 {
-            let center = [between(dice, -1.0, 1.0), 0.0, between(dice, -0.5, 0.5)];
-            baked.world.move_obstacle(barrel, Transform::at(scene.to_world(center))).unwrap();
-            if round >= 6 {
-                baked.world.commit().unwrap();
-            }
-            for from in [[-4.0, 0.0, 0.0], [center[0] - 0.2, 0.0, center[2]]] {
-                let path = find(&baked, from, [4.0, 0.0, 0.0]);
-                let way = [corners(&baked, &path)];
-                let room = along(&way).map(|point| gap(point, center) - 0.8);
-                let room = room.fold(f64::INFINITY, f64::min);
-                assert!(
-                    (0.27..if round < 6 { 0.6 } else { 0.8 }).contains(&room)
-                        && path.length() < 9.0,
-                    "{room}, {path:?}"
-                );
-            }
-            let room = |point| gap(point, center) - 0.8;
-            let [from, to] = [-4.0, 4.0].map(|x| [x, 0.0, between(dice, -1.0, 1.0)]);
-            let least = along(&baked.ways(from, to).unwrap()).map(room).fold(1.0, f64::min);
-            assert!(least > 0.27, "a way from {from:?} to {to:?} passes at {least}");
-            let [from, to] = [from, center].map(|point| scene.to_world(point));
-            let ray = baked.world.cast_ray(Walker::default(), from, to).unwrap();
-            let Ray::Stopped { point, .. } = ray else { panic!("{ray:?}") };
-            assert!((0.27..0.6).contains(&room(scene.to_scene(point))), "{ray:?} by {center:?}");
+    for_seeds(4, pass_a_crate);
+    // The corner of four tiles lies beside the crate.
+    pass_a_crate(12);
+}
+
+fn pass_a_crate(seed: u64) {
+    let (dice, lattice) = (&mut Dice(seed), LATTICES[seed as usize % 2]);
+    let scene = Scene::new(dice, vec![Solid::new([-5.0, 5.0], [-4.0, 4.0], [-0.2, 0.0])]);
+    let mut baked = scene.bake(lattice, &human());
+    let barrel = baked.world.add_obstacle(Obstacle::cylinder(0.8, 2.0)).unwrap();
+    for round in 0..12 {
+        let center = [between(dice, -1.0, 1.0), 0.0, between(dice, -0.5, 0.5)];
+        baked.world.move_obstacle(barrel, Transform::at(scene.to_world(center))).unwrap();
+        if round >= 6 {
+            baked.world.commit().unwrap();
         }
-        baked.world.remove_obstacle(barrel).unwrap();
-        assert_eq!(find(&baked, [-4.0, 0.0, 0.0], [4.0, 0.0, 0.0]).corners().len(), 2);
-    });
+        for from in [[-4.0, 0.0, 0.0], [center[0] - 0.2, 0.0, center[2]]] {
+            let path = find(&baked, from, [4.0, 0.0, 0.0]);
+            let way = [corners(&baked, &path)];
+            let room = along(&way).map(|point| gap(point, center) - 0.8);
+            let room = room.fold(f64::INFINITY, f64::min);
+            assert!(
+                (0.27..if round < 6 { 0.6 } else { 0.8 }).contains(&room) && path.length() < 9.0,
+                "{room}, {path:?}"
+            );
+        }
+        let room = |point| gap(point, center) - 0.8;
+        let [from, to] = [-4.0, 4.0].map(|x| [x, 0.0, between(dice, -1.0, 1.0)]);
+        let least = along(&baked.ways(from, to).unwrap()).map(room).fold(1.0, f64::min);
+        assert!(least > 0.27, "a way from {from:?} to {to:?} passes at {least}");
+        let [from, to] = [from, center].map(|point| scene.to_world(point));
+        let ray = baked.world.cast_ray(Walker::default(), from, to).unwrap();
+        let Ray::Stopped { point, .. } = ray else { panic!("{ray:?}") };
+        assert!((0.27..0.6).contains(&room(scene.to_scene(point))), "{ray:?} by {center:?}");
+    }
+    baked.world.remove_obstacle(barrel).unwrap();
+    assert_eq!(find(&baked, [-4.0, 0.0, 0.0], [4.0, 0.0, 0.0]).corners().len(), 2);
 }
 
 #[test]

@@ -4,18 +4,20 @@
 //! The path has a *stop* at both ends of each hop, and wherever the ground's cost or wetness
 //! changes. The stretches between stops are pulled one by one. A bend at a corner that is on no
 //! wall, such as a tile's, shows that the search went round it on the worse side. It is cut if the
-//! line is clear.
+//! line is clear, and otherwise the corridor is led round the other side.
 
 use super::corridor::{Exit, Visit};
 use super::scene::{Anchor, Scene};
 use super::sweep::{is_clear, nudged};
 use crate::navigation::polygons::{
-    NONE, PolygonId, Tile, lerp, nearest_on_segment, squared_distance, unpack,
+    NONE, PolygonId, Portal, Tile, lerp, nearest_on_segment, squared_distance, unpack,
 };
 use crate::navigation::tables::Wetness;
 
 /// How many times the stops between two costs are moved to their cheapest crossing points.
 const REFRACTION_PASSES: usize = 2;
+/// How many times a corridor is led round the other side of a corner that is on no wall.
+const MAX_DETOURS: usize = 4;
 /// Points this near in units are the same.
 const TOUCHING: f64 = 0.01;
 
@@ -89,6 +91,26 @@ impl Gate {
             is_in_zone: polygon.zone != 0,
             wetness: polygon.wetness,
         }
+    }
+
+    /// The gate of a portal of `before`. `entry` is the portal of `after` that leads back.
+    #[inline(always)]
+    fn across(
+        [before, after]: [&Tile; 2],
+        origin: [i64; 2],
+        portal: &Portal,
+        entry: u32,
+        to: PolygonId,
+    ) -> Self {
+        let mut right = Spot::of(before, origin, portal.right_vertex);
+        let mut left = Spot::of(before, origin, portal.left_vertex);
+        if portal.beyond == NONE {
+            // The next tile may have cut the border into shorter portals.
+            let back = &after.portals[entry as usize];
+            right = right.or_nearer(Spot::of(after, origin, back.left_vertex), left);
+            left = left.or_nearer(Spot::of(after, origin, back.right_vertex), right);
+        }
+        Self::new([right, left], GateKind::Portal, after, to)
     }
 
     #[inline(always)]
@@ -173,15 +195,8 @@ impl Funnel {
                 Exit::Start => {}
                 Exit::Portal(exit) => {
                     let portal = &before.portals[exit as usize];
-                    let mut right = Spot::of(before, origin, portal.right_vertex);
-                    let mut left = Spot::of(before, origin, portal.left_vertex);
-                    if portal.beyond == NONE {
-                        // The next tile may have cut the border into shorter portals.
-                        let back = &after.portals[visit.entry as usize];
-                        right = right.or_nearer(Spot::of(after, origin, back.left_vertex), left);
-                        left = left.or_nearer(Spot::of(after, origin, back.right_vertex), right);
-                    }
-                    let mut gate = Gate::new([right, left], GateKind::Portal, after, visit.id);
+                    let mut gate =
+                        Gate::across([before, after], origin, portal, visit.entry, visit.id);
                     let last = &self.gates[self.gates.len() - 1];
                     if (gate.multiplier, gate.wetness) != (last.multiplier, last.wetness) {
                         gate.kind = GateKind::CostChange(
@@ -205,6 +220,16 @@ impl Funnel {
 
     /// Fills `bends`.
     pub(super) fn pull(&mut self, scene: &Scene<'_>) {
+        self.pull_in_corridor(scene);
+        for _ in 0..MAX_DETOURS {
+            if !(1..self.bends.len() - 1).any(|at| self.lead_round(scene, self.bends[at])) {
+                break;
+            }
+            self.pull_in_corridor(scene);
+        }
+    }
+
+    fn pull_in_corridor(&mut self, scene: &Scene<'_>) {
         self.pull_stretches();
         for _ in 0..REFRACTION_PASSES {
             if !self.refract() {
@@ -346,6 +371,56 @@ impl Funnel {
                 at += 1;
             }
         }
+    }
+
+    /// Leads the corridor round the other side of a bend that is on no wall, and says whether it
+    /// did. All the ground around the bend must be alike, and outside doors.
+    fn lead_round(&mut self, scene: &Scene<'_>, Bend { spot, gate: index }: Bend) -> bool {
+        let (gates, origin) = (&mut self.gates, self.origin);
+        if spot.is_on_wall || gates[index].kind != GateKind::Portal {
+            return false;
+        }
+        let pivots = |gate: &Gate| [gate.right.at == spot.at, gate.left.at == spot.at];
+        let (side, count) = (pivots(&gates[index]), gates.len());
+        let is_in_fan = |gate: &&Gate| gate.kind == GateKind::Portal && pivots(gate) == side;
+        let first = index - gates[..index].iter().rev().take_while(is_in_fan).count();
+        let end = index + gates[index..].iter().take_while(is_in_fan).count();
+        let (before, after) = (gates[first - 1], gates[end - 1].to);
+        let is_alike = |gate: &Gate| {
+            !gate.is_in_zone
+                && (gate.multiplier, gate.wetness) == (before.multiplier, before.wetness)
+        };
+        if !gates[first - 1..end].iter().all(is_alike) {
+            return false;
+        }
+        // The new gates are gathered behind the old ones, so that nothing is allocated.
+        let mut id = before.to;
+        while id != after {
+            let (tile, mut next) = (scene.tiles.get(id.tile), None);
+            for exit in tile.polygon(id.polygon).portals.clone() {
+                let portal = &tile.portals[exit as usize];
+                scene.tiles.each_beyond(id.tile, tile, portal, |passage| {
+                    let gate = Gate::across(
+                        [tile, passage.tile],
+                        origin,
+                        portal,
+                        passage.entry,
+                        passage.to,
+                    );
+                    next = next.or((pivots(&gate) == [side[1], side[0]]).then_some(gate));
+                });
+            }
+            let is_new = |gate: &Gate| gates[count..].iter().all(|it| it.to != gate.to);
+            let Some(gate) = next.filter(is_alike).filter(is_new) else {
+                gates.truncate(count);
+                return false;
+            };
+            gates.push(gate);
+            id = gate.to;
+        }
+        gates[end..].rotate_left(count - end);
+        gates.drain(first..end);
+        true
     }
 
     /// A bend as an anchor in the polygon after it.
