@@ -114,41 +114,40 @@ fn a_crate_that_moves_every_frame_makes_no_path_build_polygons() {
 
 #[test]
 fn doors_drops_and_links_are_marked_on_their_legs() {
-    for_seeds(4, |seed| {
-        let mut solids = doorway(1.0, 0.1);
-        solids.push(Solid::new([-3.8, -2.0], [-1.8, 1.8], [0.0, 0.8]));
-        let scene = Scene::new(&mut Dice(seed), solids);
-        let mut baked = scene.bake(LATTICES[seed as usize % 2], &human());
-        let [x, y, z] = scene.to_world([0.0; 3]);
-        let door = Door::at([[x - 0.55, y, z - 0.55], [x + 0.55, y + 2.0, z + 0.55]]);
-        let door = baked.world.add_door(door).unwrap();
-        let (stage, hall) = ([-3.0, 0.8, 0.0], [3.0, 0.0, 0.0]);
-        let ladder = Link::new(
-            LinkKind::Ladder,
-            scene.to_world([-1.5, 0.0, 1.2]),
-            scene.to_world([-2.5, 0.8, 1.2]),
-        );
-        let ladder = baked.world.add_link(ladder.with_two_way(false).with_cost(9.0)).unwrap();
+    for_seeds(4, mark_legs);
+    // The path grazes the door's jagged edge.
+    mark_legs(5);
+}
 
-        let heights = |path: &Path| {
-            let way = corners(&baked, path);
-            let legs = path.usages().iter().map(|usage| (usage.used, [usage.step - 1, usage.step]));
-            Vec::from_iter(
-                legs.map(|(used, ends)| (used, ends.map(|end| (way[end][1] * 5.0).round()))),
-            )
-        };
-        let (down, up) = (find(&baked, stage, hall), find(&baked, hall, stage));
-        assert_eq!(heights(&down), [(Used::Drop, [4.0, 0.0]), (Used::Door(door), [0.0, 0.0])]);
-        assert_eq!(
-            heights(&up),
-            [(Used::Door(door), [0.0, 0.0]), (Used::Link(ladder), [0.0, 4.0])]
-        );
-        let threshold = corners(&baked, &down)[down.usages()[1].step - 1];
-        assert!((-1.1..-0.5).contains(&threshold[0]), "it enters the door at {threshold:?}");
+fn mark_legs(seed: u64) {
+    let mut solids = doorway(1.0, 0.1);
+    solids.push(Solid::new([-3.8, -2.0], [-1.8, 1.8], [0.0, 0.8]));
+    let scene = Scene::new(&mut Dice(seed), solids);
+    let mut baked = scene.bake(LATTICES[seed as usize % 2], &human());
+    let [x, y, z] = scene.to_world([0.0; 3]);
+    let door = Door::at([[x - 0.55, y, z - 0.55], [x + 0.55, y + 2.0, z + 0.55]]);
+    let door = baked.world.add_door(door).unwrap();
+    let (stage, hall) = ([-3.0, 0.8, 0.0], [3.0, 0.0, 0.0]);
+    let ladder = Link::new(
+        LinkKind::Ladder,
+        scene.to_world([-1.5, 0.0, 1.2]),
+        scene.to_world([-2.5, 0.8, 1.2]),
+    );
+    let ladder = baked.world.add_link(ladder.with_two_way(false).with_cost(9.0)).unwrap();
 
-        baked.world.set_door(door, DoorState::Closed).unwrap();
-        assert_eq!(find(&baked, stage, hall).outcome(), Outcome::Unreachable);
-    });
+    let heights = |path: &Path| {
+        let way = corners(&baked, path);
+        let legs = path.usages().iter().map(|usage| (usage.used, [usage.step - 1, usage.step]));
+        Vec::from_iter(legs.map(|(used, ends)| (used, ends.map(|end| (way[end][1] * 5.0).round()))))
+    };
+    let (down, up) = (find(&baked, stage, hall), find(&baked, hall, stage));
+    assert_eq!(heights(&down), [(Used::Drop, [4.0, 0.0]), (Used::Door(door), [0.0, 0.0])]);
+    assert_eq!(heights(&up), [(Used::Door(door), [0.0, 0.0]), (Used::Link(ladder), [0.0, 4.0])]);
+    let threshold = corners(&baked, &down)[down.usages()[1].step - 1];
+    assert!((-1.1..-0.5).contains(&threshold[0]), "it enters the door at {threshold:?}");
+
+    baked.world.set_door(door, DoorState::Closed).unwrap();
+    assert_eq!(find(&baked, stage, hall).outcome(), Outcome::Unreachable);
 }
 
 /// Where the edge of a door or of paint grazes a wall, their outlines meet in single points.

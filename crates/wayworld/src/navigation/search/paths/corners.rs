@@ -6,9 +6,13 @@ use super::ends::End;
 use super::funnel::{Bend, Funnel, Gate, GateKind, Spot};
 use super::result::Path;
 use super::scene::{Scene, entered};
+use crate::base::space::Lattice;
 use crate::navigation::graph::{DoorCell, Passage};
-use crate::navigation::polygons::HopKind;
+use crate::navigation::polygons::{HopKind, nearest_on_segment, squared_distance};
 use crate::navigation::search::Used;
+
+/// The widest notch in the edge of a door on hexagons, in cells.
+const DOOR_NOTCH_CELLS: f64 = 2.0;
 
 pub(super) fn write(scene: &Scene<'_>, funnel: &Funnel, [start, goal]: [&End; 2], path: &mut Path) {
     let (bends, last) = (&funnel.bends[..], funnel.bends.len() - 1);
@@ -94,21 +98,39 @@ fn mark_leg(scene: &Scene<'_>, funnel: &Funnel, [from, to]: [Bend; 2], path: &mu
             HopKind::Link(link, _) => path.mark(Used::of_link(link)),
         };
     }
-    let barriers = |gate: &Gate| {
-        let tile = scene.tiles.get(gate.to.tile);
-        tile.barriers(tile.polygon(gate.to.polygon))
-    };
-    for pair in funnel.gates[from.gate..=to.gate].windows(2).filter(|pair| pair[1].is_in_zone) {
-        for used in uses(scene, entered(barriers(&pair[0]), barriers(&pair[1]))) {
-            path.push(on_floor(
-                scene,
-                funnel,
-                pair,
-                pair[1].at_part(crossing(&pair[1], from.spot.at, to.spot.at)),
-            ));
-            path.mark(used);
+    for index in (from.gate + 1..=to.gate).filter(|&index| funnel.gates[index].is_in_zone) {
+        let pair = &funnel.gates[index - 1..=index];
+        let spot = pair[1].at_part(crossing(&pair[1], from.spot.at, to.spot.at));
+        for used in uses(scene, entered(barriers(scene, &pair[0]), barriers(scene, &pair[1]))) {
+            let is_marked = path.usages.iter().any(|usage| usage.used == used);
+            if !(is_marked && has_crossed_notch(scene, &funnel.gates[..index], used, spot)) {
+                path.push(on_floor(scene, funnel, pair, spot));
+                path.mark(used);
+            }
         }
     }
+}
+
+/// The barriers that the path is in after a gate.
+fn barriers<'a>(scene: &Scene<'a>, gate: &Gate) -> &'a [Arc<DoorCell>] {
+    let tile = scene.tiles.get(gate.to.tile);
+    tile.barriers(tile.polygon(gate.to.polygon))
+}
+
+/// Whether a path that enters a door at `spot`, after `gates`, has only just left it. On hexagons a
+/// door's edge is jagged, so a path along it goes in and out.
+fn has_crossed_notch(scene: &Scene<'_>, gates: &[Gate], door: Used, spot: Spot) -> bool {
+    let is_inside = |gate: &Gate| uses(scene, barriers(scene, gate)).any(|used| used == door);
+    let is_near = |gate: &Gate| {
+        let nearest = nearest_on_segment([gate.right.at, gate.left.at], spot.at);
+        squared_distance(nearest, spot.at).sqrt()
+            <= DOOR_NOTCH_CELLS * f64::from(scene.units_per_cell)
+    };
+    let mut just_passed = gates
+        .windows(2)
+        .rev()
+        .take_while(|pair| pair[1].kind != GateKind::Landing && is_near(&pair[1]));
+    scene.grid().lattice == Lattice::Hex && just_passed.any(|pair| is_inside(&pair[0]))
 }
 
 /// Where a leg crosses a gate, from 0 at the gate's right end to 1 at its left.
