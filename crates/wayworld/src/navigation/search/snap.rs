@@ -2,11 +2,13 @@
 //!
 //! The nodes within reach are ranked by how far the body is from the point on each. A floor well
 //! above the point ranks late, since the point is then most likely in the room under it. The first
-//! node that no wall separates from the point wins.
+//! node that no wall separates from the point wins. A point that lies on a node's own floor needs no
+//! ranking.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use super::questions::floor_height;
 use super::walk::{Cursor, Walk};
 use crate::Result;
 use crate::base::space::{Column, Grid, Place, RegionKey};
@@ -27,7 +29,7 @@ const CELL_REACH: f64 = 0.71;
 /// comes here; [`View::snap`](super::View::snap) states the contract.
 pub(crate) fn snap(walk: &Walk<'_>, point: [f64; 3]) -> Result<Lookup<Place>> {
     let column = walk.view.grid().place_at(point)?.column();
-    if let Some(place) = under_foot(walk, column, point) {
+    if let Some(place) = under_foot(walk, column, point).or_else(|| on_slope(walk, column, point)) {
         return Ok(Lookup::Found(place));
     }
     // Most other points are beside a wall, within a cell of where the body fits.
@@ -149,8 +151,31 @@ fn under_foot(walk: &Walk<'_>, column: Column, point: [f64; 3]) -> Option<Place>
         let is_near = |at: &Cursor<'_>| (low..=high).contains(&at.slot.floor.into());
         found = found.or(node.found().filter(|at| !at.slot.is_passing() && is_near(at)));
     });
-    let fits = |at: &Cursor<'_>| matches!(point_on(walk, at, point), [x, _, z] if [x, z] == [point[0], point[2]]);
-    found.filter(fits).map(|at| at.place())
+    found.filter(|at| fits_at(walk, at, point)).map(|at| at.place())
+}
+
+/// The node on whose sloping floor a point lies, where the body fits. On a steep slope the next node
+/// can be nearer, and a body that went by that one would be pulled back at each small move.
+fn on_slope(walk: &Walk<'_>, column: Column, point: [f64; 3]) -> Option<Place> {
+    let (layout, grid, mut found) = (&walk.view.layout, walk.view.grid(), None);
+    if !layout.terrain.is_smooth() {
+        return None;
+    }
+    let (cells, level) = ([point[0], point[2]].map(|v| v / grid.cell), point[1] / grid.height_step);
+    let near = Volume::from(column.at(level as i32)).grown(0, layout.fits[walk.rules.body].height);
+    walk.each_in(near, |node| {
+        let Some(at) = node.found().filter(|at| !at.slot.is_passing()) else { return };
+        if fits_at(walk, &at, point)
+            && (floor_height(walk, &at, cells) - point[1]).abs() <= grid.height_step
+        {
+            found = Some(at.place());
+        }
+    });
+    found
+}
+
+fn fits_at(walk: &Walk<'_>, at: &Cursor<'_>, point: [f64; 3]) -> bool {
+    matches!(point_on(walk, at, point), [x, _, z] if [x, z] == [point[0], point[2]])
 }
 
 /// Every region that may hold a floor of some columns, loaded or not.

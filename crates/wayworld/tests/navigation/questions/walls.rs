@@ -43,71 +43,65 @@ fn march(map: &Map<'_>, (mut node, from): (usize, [f64; 3]), angle: f64, most: f
 
 #[test]
 fn slides_and_walls_match_a_march_in_small_strides() {
-    for_seeds(12, |seed| {
-        let ((mut twin, mut mischief), search) = (changed_world(seed), &mut Search::default());
-        let agent = Agent { body: 0, ..any_agent(&mut mischief.dice) };
-        let (walker, cell) = (twin.walker(agent), twin.blueprint.cell);
-        let (map, mut last) = (twin.map(agent), None);
-        for _ in 0..if map.graph.body.radius == 0.0 { 40 } else { 0 } {
-            let (place, dice) = (mischief.place(&twin), &mut mischief.dice);
-            let Some(node) = map.find(place) else { continue };
-            let (from, angle, cells) =
-                (point_on(&twin, dice, place), between(dice, 0.0, TAU), between(dice, 0.0, 2.5));
-            let to = [
-                from[0] + angle.cos() * cells * cell,
-                from[1],
-                from[2] + angle.sin() * cells * cell,
-            ];
-            let end = twin.world.move_along_surface(walker, from, to, search).unwrap();
-            let left = distance([end[0], to[1], end[2]], to) / cell;
-            let straight = march(&map, (node, from), angle, cells).unwrap_or(0.0);
-            assert!(left <= cells - straight + STRIDE, "{left} short, from {from:?} to {to:?}");
-            let steps = dijkstra(map.graph.nodes.len(), &[node], |at| {
-                let (map, is_near) = (&map, map.graph.distance(map.place(at), place) < 9.0 * cell);
-                let sides =
-                    (0..map.graph.geometry.directions()).step_by(2).filter(move |_| is_near);
-                sides.filter_map(move |side| Some((level_step(map, at, side)?, 1.0)))
-            });
-            let last_node =
-                twin.world.snap(walker, end).unwrap().and_then(|it| map.find(it)).unwrap();
-            assert!(steps[last_node] <= 12.0, "{end:?} is out of reach from {from:?}");
-            assert!((twin.world.floor_height(walker, end).unwrap().unwrap() - end[1]).abs() < 1e-6);
+    for_seeds(12, slide_and_march);
+    // A slide ends on a slope, well below its node.
+    [23, 46].into_iter().for_each(slide_and_march);
+}
 
-            let wall = twin.world.nearest_wall(walker, from, 3.0 * cell, search).unwrap();
-            let room = wall.map_or(3.0, |wall| wall.distance / cell);
-            for angle in (0..24).map(|turn| angle + TAU * f64::from(turn) / 24.0) {
-                let free = march(&map, (node, from), angle, room);
-                assert!(
-                    free.is_none_or(|free| free >= room - 2.0 * STRIDE),
-                    "{wall:?} from {from:?}"
-                );
-            }
-            if let Some(wall) = wall {
-                let (graph, point) =
-                    (map.graph, [0, 1, 2].map(|i| from[i] + wall.direction[i] * wall.distance));
-                let is_wall_here = |at: usize, side: usize| {
-                    let (sin, cos) = graph.geometry.angle(side).sin_cos();
-                    let [x, z] =
-                        [0, 2].map(|i| (point[i] - graph.position(map.place(at))[i]) / cell);
-                    let is_on_side = (x * cos + z * sin - 0.5).abs() < 1e-4
-                        && (z * cos - x * sin).abs() < 0.5 * graph.geometry.angle(1).tan() + 1e-4;
-                    is_on_side && level_step(&map, at, side).is_none()
-                };
-                let mut near = (0..steps.len()).filter(|&at| steps[at] <= 12.0);
-                let has_wall = |at| {
-                    (0..graph.geometry.directions()).step_by(2).any(|side| is_wall_here(at, side))
-                };
-                assert!(near.any(has_wall), "there is no {wall:?} from {from:?}");
-            }
-            last = Some((from, to));
-        }
-        let Some((from, to)) = last else { return };
-        assert_same_when_streamed(&mut twin.world, |view, search| {
-            Ok((
-                view.move_along_surface(walker, from, to, search)?,
-                view.nearest_wall(walker, from, 9.0 * cell, search)?,
-            ))
+fn slide_and_march(seed: u64) {
+    let ((mut twin, mut mischief), search) = (changed_world(seed), &mut Search::default());
+    let agent = Agent { body: 0, ..any_agent(&mut mischief.dice) };
+    let (walker, cell) = (twin.walker(agent), twin.blueprint.cell);
+    let (map, mut last) = (twin.map(agent), None);
+    for _ in 0..if map.graph.body.radius == 0.0 { 40 } else { 0 } {
+        let (place, dice) = (mischief.place(&twin), &mut mischief.dice);
+        let Some(node) = map.find(place) else { continue };
+        let (from, angle, cells) =
+            (point_on(&twin, dice, place), between(dice, 0.0, TAU), between(dice, 0.0, 2.5));
+        let to =
+            [from[0] + angle.cos() * cells * cell, from[1], from[2] + angle.sin() * cells * cell];
+        let end = twin.world.move_along_surface(walker, from, to, search).unwrap();
+        let left = distance([end[0], to[1], end[2]], to) / cell;
+        let straight = march(&map, (node, from), angle, cells).unwrap_or(0.0);
+        assert!(left <= cells - straight + STRIDE, "{left} short, from {from:?} to {to:?}");
+        let steps = dijkstra(map.graph.nodes.len(), &[node], |at| {
+            let (map, is_near) = (&map, map.graph.distance(map.place(at), place) < 9.0 * cell);
+            let sides = (0..map.graph.geometry.directions()).step_by(2).filter(move |_| is_near);
+            sides.filter_map(move |side| Some((level_step(map, at, side)?, 1.0)))
         });
+        let last_node = twin.world.snap(walker, end).unwrap().and_then(|it| map.find(it)).unwrap();
+        assert!(steps[last_node] <= 12.0, "{end:?} is out of reach from {from:?}");
+        assert!((twin.world.floor_height(walker, end).unwrap().unwrap() - end[1]).abs() < 1e-6);
+
+        let wall = twin.world.nearest_wall(walker, from, 3.0 * cell, search).unwrap();
+        let room = wall.map_or(3.0, |wall| wall.distance / cell);
+        for angle in (0..24).map(|turn| angle + TAU * f64::from(turn) / 24.0) {
+            let free = march(&map, (node, from), angle, room);
+            assert!(free.is_none_or(|free| free >= room - 2.0 * STRIDE), "{wall:?} from {from:?}");
+        }
+        if let Some(wall) = wall {
+            let (graph, point) =
+                (map.graph, [0, 1, 2].map(|i| from[i] + wall.direction[i] * wall.distance));
+            let is_wall_here = |at: usize, side: usize| {
+                let (sin, cos) = graph.geometry.angle(side).sin_cos();
+                let [x, z] = [0, 2].map(|i| (point[i] - graph.position(map.place(at))[i]) / cell);
+                let is_on_side = (x * cos + z * sin - 0.5).abs() < 1e-4
+                    && (z * cos - x * sin).abs() < 0.5 * graph.geometry.angle(1).tan() + 1e-4;
+                is_on_side && level_step(&map, at, side).is_none()
+            };
+            let mut near = (0..steps.len()).filter(|&at| steps[at] <= 12.0);
+            let has_wall =
+                |at| (0..graph.geometry.directions()).step_by(2).any(|side| is_wall_here(at, side));
+            assert!(near.any(has_wall), "there is no {wall:?} from {from:?}");
+        }
+        last = Some((from, to));
+    }
+    let Some((from, to)) = last else { return };
+    assert_same_when_streamed(&mut twin.world, |view, search| {
+        Ok((
+            view.move_along_surface(walker, from, to, search)?,
+            view.nearest_wall(walker, from, 9.0 * cell, search)?,
+        ))
     });
 }
 

@@ -26,6 +26,7 @@ mod trial_graph;
 mod walls;
 
 pub use danger::Danger;
+pub(super) use floor::floor_height;
 pub(super) use meter::Meter;
 pub(super) use scratch::Scratch;
 pub(super) use sight::{Sightlines, distance, eyes};
