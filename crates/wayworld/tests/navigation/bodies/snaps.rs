@@ -42,10 +42,11 @@ fn a_ray_stops_a_radius_from_a_wall_and_is_clear_going_away() {
             let to = scene.to_world([1.0, 0.0, between(dice, -3.0, 3.0)]);
             let Ray::Stopped { point, .. } = cast(from, to) else { panic!("it passes the wall") };
             let [x, _, z] = scene.to_scene(point);
-            assert!((-0.4..-0.25).contains(&x), "it stops at {x}");
+            assert!((x + 0.3).abs() < world.grid().cell() / 2.0, "it stops at {x}");
             let [a, b] = [point, to].map(|end| [end[0] - from[0], end[2] - from[2]]);
             assert!((a[0] * b[1] - a[1] * b[0]).abs() < 1e-6, "it stops off its line");
-            let away = scene.to_world([-2.0, 0.0, z + between(dice, -1.0, 1.0)]);
+            // The ground's edge would stop it too.
+            let away = scene.to_world([-2.0, 0.0, (z + between(dice, -1.0, 1.0)).clamp(-3.5, 3.5)]);
             assert!(matches!(cast(point, away), Ray::Clear { .. }), "{point:?} to {away:?}");
         }
     });
