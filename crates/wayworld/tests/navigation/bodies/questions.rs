@@ -4,6 +4,7 @@ use std::f64::consts::TAU;
 
 use wayworld::graph::{Door, DoorState, Obstacle};
 use wayworld::search::{Goal, Outcome, Path, Request, Search, Walker};
+use wayworld::space::Lattice;
 use wayworld::{Edit, terrain::MaterialId};
 
 use super::continuous::Ground;
@@ -86,7 +87,8 @@ fn a_body_that_wanders_keeps_to_where_it_fits_and_knows_its_walls_and_floor() {
         let (dice, search, walker) = (&mut Dice(seed), &mut Search::default(), Walker::default());
         let solids = estate(dice);
         let scene = Scene::new(dice, solids);
-        let world = scene.bake(LATTICES[seed as usize % 2], &human()).world;
+        let lattice = LATTICES[seed as usize % 2];
+        let world = scene.bake(lattice, &human()).world;
         let (ground, cell) = (Ground::new(&scene.solids, 10.0), world.grid().cell());
         // Where a ramp's side is about as high as the body climbs, either answer is right.
         let (fits, is_roomy) = (ground.fits(0.22, 0.55), ground.fits(0.3 + 1.5 * cell, 0.35));
@@ -125,9 +127,12 @@ fn a_body_that_wanders_keeps_to_where_it_fits_and_knows_its_walls_and_floor() {
                     )
                 };
                 let (near, wide) = (around(1.5), around(3.0));
+                // A hexagon has the highest floor of the square under its centre, which reaches
+                // two cells from the hexagon's far corner.
+                let higher = if lattice == Lattice::Hex { around(2.0) } else { near };
                 assert!(
                     near.iter().any(|it| here[1] >= it - 0.03)
-                        && near.iter().any(|it| here[1] <= it + 0.03),
+                        && near.iter().chain(&higher).any(|it| here[1] <= it + 0.03),
                     "{here:?}: {near:?}"
                 );
                 let is_level = near.iter().chain(&wide).all(|&it| it == near[0]);

@@ -123,7 +123,8 @@ impl View {
     /// the result is the ground below the point. On a mesh or a heightmap it follows the slope
     /// between nodes.
     ///
-    /// Where the slope changes, and on hexagons, it can be off by the rise across one cell.
+    /// Where the slope changes, and on hexagons, it can be off by the rise across one cell. Up to
+    /// two cells from a step, it can be the height of the step's top.
     pub fn floor_height(&self, walker: Walker, point: [f64; 3]) -> Result<Option<f64>> {
         let (walk, cell) = (self.walk(walker)?, self.grid().cell);
         let height_near = |point: [f64; 3]| -> Result<Option<f64>> {
