@@ -5,13 +5,14 @@
 //! the first node below. Its nodes are only passed through. A ledge gets a chute for about every
 //! width of the body, and one at its end, so that even the shortest has one.
 
-use super::clearance::FreeSamples;
+use super::clearance::{FreeSamples, SAMPLES_PER_SIDE};
 use super::disc::Disc;
+use super::hexagons::Overlay;
 use super::open_spans::OpenSpans;
 use super::samples::Samples;
-use crate::base::space::hash::FastMap;
+use crate::base::space::hash::{FastMap, FastSet};
 use crate::base::space::{Column, Direction};
-use crate::navigation::graph::Room;
+use crate::navigation::graph::{Room, Sample, around};
 
 /// How many steps ahead or behind the next chute along a slanting ledge may go over the lip.
 const SLANT: i64 = 2;
@@ -41,6 +42,7 @@ pub(super) fn margin(radius: f64) -> f64 {
 pub(super) struct ChuteFinder<'a> {
     pub open: &'a OpenSpans,
     pub samples: &'a Samples,
+    pub overlay: Option<&'a Overlay>,
     /// For each open span.
     pub rooms: &'a [FreeSamples<Room>],
     /// The farthest that the body falls, in height steps.
@@ -79,6 +81,48 @@ impl ChuteFinder<'_> {
         self.rooms[span].room != Room::NONE
     }
 
+    /// Whether the body gets from the first of a line of spans to the very edge of the floor, on
+    /// that line or beside it. A railing can stop it after it has entered the last cell.
+    fn reaches_lip(&self, start: Column, direction: Direction, spans: &[usize]) -> bool {
+        let (open, grid) = (self.open, self.samples.grid);
+        if spans.iter().all(|&span| self.rooms[span].clear == Room::ALL) {
+            return true;
+        }
+        let line =
+            std::iter::successors(Some(start), |&at| Some(open.lattice.neighbor(at, direction)));
+        let mut cells = Vec::from_iter(line.zip(spans.iter().copied()));
+        for index in 1..spans.len() {
+            let (column, span) = cells[index];
+            cells.extend(open.short_directions().filter_map(|way| {
+                Some((open.lattice.neighbor(column, way), open.level_step(span, way)?))
+            }));
+        }
+        let (mut unreached, mut below) = (FastSet::default(), Vec::new());
+        for (column, span) in cells {
+            unreached.extend(grid.of_node(column, self.rooms[span].clear).samples());
+            let falls = |&way: &Direction| open.short_step(span, way) != open.level_step(span, way);
+            let ways = open.short_directions().filter(falls);
+            below.extend(ways.map(|way| open.lattice.neighbor(column, way)));
+        }
+        // A hexagon has the floor of the square under its centre, which may begin outside it.
+        let is_past_lip = |sample: Sample| {
+            let [x, z] = sample.map(|v| v.div_euclid(SAMPLES_PER_SIDE) as i32);
+            let is_over =
+                |it: &Overlay| below.iter().any(|&at| it.square_under(at) == Column::new(x, z));
+            below.contains(&grid.owner(sample)) || self.overlay.is_some_and(is_over)
+        };
+        let mut to_visit = Vec::from_iter(grid.of_node(start, self.rooms[spans[0]].room).samples());
+        while let Some(sample) = to_visit.pop() {
+            if unreached.remove(&sample) {
+                if around(sample).into_iter().any(is_past_lip) {
+                    return true;
+                }
+                to_visit.extend(around(sample));
+            }
+        }
+        false
+    }
+
     fn follow(
         &self,
         mut column: Column,
@@ -97,7 +141,7 @@ impl ChuteFinder<'_> {
             |&to: &usize| (lip - self.drop..lip - fit.climb).contains(&open.spans[to].floor);
         let mut below = open.short_step(last, direction).filter(falls)?;
         // Up to the lip, the body may hang over the ledge but must pass any railing.
-        let (mut span, mut spans) = (start, vec![start]);
+        let (first, mut span, mut spans) = (column, start, vec![start]);
         while span != last {
             let (beside, next) =
                 (open.lattice.neighbor(column, direction), open.level_step(span, direction)?);
@@ -107,6 +151,9 @@ impl ChuteFinder<'_> {
             }
             spans.push(next);
             (column, span) = (beside, next);
+        }
+        if !self.reaches_lip(first, direction, &spans) {
+            return None;
         }
         let [q, z] = open.lattice.between(Column::default(), column);
         let [dq, dz] = open.lattice.axial_offsets()[direction.index()].map(i64::from);

@@ -112,7 +112,7 @@ impl Nodes {
         memory.claim(free.len() * 4 * size_of::<Room>())?;
         let samples = Samples::new(layout.samples(), window);
         let mut rooms =
-            match overlay.zip(hexagons.as_ref()) {
+            match overlay.as_ref().zip(hexagons.as_ref()) {
                 Some((overlay, hexagons)) => overlay.rooms(hexagons, &base, &free, &samples),
                 None => Vec::from_iter(free.iter().map(|free| FreeSamples {
                     room: to_room(free.room),
@@ -121,7 +121,9 @@ impl Nodes {
             };
         let mut open = hexagons.unwrap_or(base);
         let passing = match fit.width {
-            Width::Wide => keep_steps_that_fit(&mut open, &mut rooms, &samples, fit.drop),
+            Width::Wide => {
+                keep_steps_that_fit(&mut open, &mut rooms, &samples, overlay.as_ref(), fit.drop)
+            }
             _ => Vec::new(),
         };
         let in_cells = |point: [f64; 2]| point.map(|v| v * layout.base_cells());
@@ -187,6 +189,7 @@ fn keep_steps_that_fit(
     open: &mut OpenSpans,
     rooms: &mut [FreeSamples<Room>],
     samples: &Samples,
+    overlay: Option<&Overlay>,
     drop: i32,
 ) -> Vec<bool> {
     // Drop the disconnected parts of each room, or a route could cross the wall between them.
@@ -205,7 +208,7 @@ fn keep_steps_that_fit(
     for (span, room) in kept {
         rooms[span].room = room;
     }
-    let finder = ChuteFinder { open, samples, rooms, drop };
+    let finder = ChuteFinder { open, samples, overlay, rooms, drop };
     let chutes = if drop > open.fit.climb { finder.find() } else { Vec::new() };
     for (column, from) in near_edge {
         for direction in open.short_directions() {

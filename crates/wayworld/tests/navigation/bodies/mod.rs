@@ -167,7 +167,7 @@ fn a_body_drops_off_a_ledge_within_its_drop_and_never_climbs_back() {
 
 #[test]
 fn a_drop_needs_room_past_a_railing_and_a_clear_shaft() {
-    for_seeds(16, |seed| {
+    let check = |seed| {
         let dice = &mut Dice(seed);
         let railed = |gap: f64| {
             let rail = |x, z| Solid::new(x, z, [0.9, 2.0]);
@@ -193,7 +193,10 @@ fn a_drop_needs_room_past_a_railing_and_a_clear_shaft() {
             let path = baked.ways([1.5, 0.9, 1.5], [5.0, 0.0, 1.5]);
             assert_eq!(path.is_some(), drops, "{:?}", scene.solids.last());
         }
-    });
+    };
+    for_seeds(16, check);
+    // The railing stands at the far side of the last cell.
+    check(22);
 }
 
 #[test]
