@@ -34,6 +34,10 @@ struct Front {
     steps: u32,
 }
 
+/// For each pair of islands, the places where their fronts meet, each with the total steps that the
+/// two fronts took.
+type Meetings = BTreeMap<[u32; 2], Vec<(u32, Place)>>;
+
 #[derive(Default)]
 struct Search {
     /// The two-way steps of the slim body, except those within one island.
@@ -66,10 +70,13 @@ pub(super) fn find(
         })?;
     }
     let mut gaps = Vec::new();
-    for ([a, b], mut meetings) in search.run() {
+    let radius = body.radius();
+    let is_speck = |island| islands.size(island) as f64 <= (radius / real.grid.cell).powi(2);
+    let near = (radius / layout.grid.cell) as u32;
+    for ([a, b], mut meetings) in absorb_specks(search.run(), islands, is_speck, near) {
         meetings.sort_unstable();
         let nodes_cut_off = islands.size(a).min(islands.size(b));
-        let apart = SAME_GAP_WIDTHS * 2.0 * body.radius();
+        let apart = SAME_GAP_WIDTHS * 2.0 * radius;
         let positions = spaced(&layout.grid, meetings.into_iter().map(|(_, place)| place), apart);
         gaps.extend(positions.into_iter().map(|position| NarrowGap { position, nodes_cut_off }));
     }
@@ -95,10 +102,8 @@ impl Search {
         }
     }
 
-    /// For each pair of islands, the places where their fronts meet, each with the total steps that
-    /// the two fronts took.
-    fn run(mut self) -> BTreeMap<[u32; 2], Vec<(u32, Place)>> {
-        let mut meetings = BTreeMap::<_, Vec<_>>::new();
+    fn run(mut self) -> Meetings {
+        let mut meetings = Meetings::new();
         while let Some(place) = self.open.pop_front() {
             let Front { island, steps } = self.fronts[&place];
             for &next in self.steps.get(&place).into_iter().flatten() {
@@ -116,6 +121,43 @@ impl Search {
         }
         meetings
     }
+}
+
+/// Counts each speck as part of the nearest larger island, if that is within `near` steps.
+///
+/// The room in the mouth of a gap tapers to a point, where a stray node can be an island of its own.
+/// That would split the gap in two, and hide how much it cuts off.
+fn absorb_specks(
+    meetings: Meetings,
+    islands: &Islands,
+    is_speck: impl Fn(u32) -> bool,
+    near: u32,
+) -> Meetings {
+    let closest = meetings.iter().filter_map(|(&pair, all)| Some((all.iter().min()?.0, pair)));
+    let mut touching = Vec::from_iter(closest.filter(|&(steps, _)| steps <= near));
+    touching.sort_unstable();
+    let mut hosts = FastMap::<u32, u32>::default();
+    let host = |hosts: &FastMap<u32, u32>, mut island| {
+        while let Some(&next) = hosts.get(&island) {
+            island = next;
+        }
+        island
+    };
+    for (_, pair) in touching {
+        let mut pair = pair.map(|island| host(&hosts, island));
+        pair.sort_by_key(|&island| islands.size(island));
+        if pair[0] != pair[1] && is_speck(pair[0]) {
+            hosts.insert(pair[0], pair[1]);
+        }
+    }
+    let mut merged = Meetings::new();
+    for (pair, places) in meetings {
+        let [a, b] = pair.map(|island| host(&hosts, island));
+        if a != b {
+            merged.entry([a.min(b), a.max(b)]).or_default().extend(places);
+        }
+    }
+    merged
 }
 
 /// The positions of those places that are at least `apart` from every earlier one that is kept.

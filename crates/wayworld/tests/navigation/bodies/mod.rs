@@ -248,7 +248,7 @@ fn a_pack_keeps_the_level_as_it_is_drawn_through_an_edit_beside_a_doorway() {
 
 #[test]
 fn a_gap_that_is_a_little_too_narrow_is_listed() {
-    for_seeds(6, |seed| {
+    let check = |seed| {
         for (gap, is_listed) in [(0.25, false), (0.38, true), (0.58, true), (0.7, false)] {
             let (scene, store) =
                 (Scene::new(&mut Dice(seed), doorway(gap, 0.1)), MemoryStore::new());
@@ -256,11 +256,15 @@ fn a_gap_that_is_a_little_too_narrow_is_listed() {
             Bake::new(&scene.mesh(), &settings).write(&store).unwrap();
             let gaps = Pack::open(store).unwrap().narrow_gaps(Default::default()).unwrap();
             assert_eq!(gaps.len(), usize::from(is_listed), "a gap of {gap}: {gaps:?}");
+            assert!(gaps.iter().all(|gap| gap.nodes_cut_off > 100), "a gap of {gap}: {gaps:?}");
             for [x, y, z] in gaps.iter().map(|gap| scene.to_scene(gap.position)) {
                 assert!(x.hypot(z) < 0.35 && y.abs() < 0.02, "it is at {x}, {y}, {z}");
             }
         }
-    });
+    };
+    for_seeds(6, check);
+    // One node in the mouth of the gap is an island of its own.
+    check(18);
 }
 
 /// Whether there is a route between the tops of two voxels.
