@@ -18,7 +18,8 @@
 //!
 //! A body keeps its radius from walls, low ceilings, slopes that are too steep, and ledges that are
 //! higher than it climbs. On a mesh these are measured from the triangles themselves, except in
-//! edited voxel columns, which count as whole boxes.
+//! edited voxel columns, which count as whole boxes. A crack of up to half a cell is no ledge. Nor
+//! need a slot be one if it holds no whole cell, which can happen up to a width of about two cells.
 //!
 //! The body is tested at 4×4 points in each cell. A node exists if the body fits at any of them,
 //! and a step exists if it can pass between the two cells. Near a wall, a body may therefore stand

@@ -22,6 +22,25 @@ impl Ground {
         Self { side, heights: (0..side * side).map(height).collect() }
     }
 
+    /// The same ground, with each slot of up to `width` filled to the lower of its two sides.
+    pub(super) fn bridged(&self, width: f64) -> Self {
+        let (side, mut heights) = (self.side, self.heights.clone());
+        let count = (width / SPACING).round() as usize + 1;
+        for (along, across) in [(1, side), (side, 1)] {
+            for line in 0..side {
+                let at = |step: usize| line * across + step * along;
+                let height = |step| self.heights[at(step)];
+                for from in (0..side - 1).filter(|&from| height(from + 1) < height(from)) {
+                    for to in from + 2..side.min(from + count + 1) {
+                        let top = height(from).min(height(to));
+                        (from + 1..to).for_each(|it| heights[at(it)] = heights[at(it)].max(top));
+                    }
+                }
+            }
+        }
+        Self { side, heights }
+    }
+
     pub(super) fn index(&self, [x, _, z]: [f64; 3]) -> usize {
         (z / SPACING).round() as usize * self.side + (x / SPACING).round() as usize
     }

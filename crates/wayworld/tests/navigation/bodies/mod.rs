@@ -111,7 +111,7 @@ pub(crate) fn estate(dice: &mut Dice) -> Vec<Solid> {
 #[test]
 fn what_can_be_reached_agrees_with_a_continuous_oracle() {
     let answers = std::sync::Mutex::new([0, 0]);
-    for_seeds(14, |seed| {
+    let check = |seed| {
         let dice = &mut Dice(seed);
         let (solids, radius) = (estate(dice), dice.pick(&[0.3, 0.3, 0.2, 0.4]));
         let (ground, mut scene) = (Ground::new(&solids, 10.0), Scene::new(dice, solids));
@@ -120,8 +120,14 @@ fn what_can_be_reached_agrees_with_a_continuous_oracle() {
             scene.bake(LATTICES[seed as usize % 2], &human().with_radius(radius).with_drop(0.45));
         // A step within 0.2 of the body's climb may count either way: the side of a ramp has all.
         let surely = ground.islands(&ground.fits(radius + 0.05 + SPACING, 0.25));
-        let perhaps = ground.islands(&ground.fits(radius - SPACING, 0.65));
-        let may_pass = ground.fits(radius - LEG_SLACK - SPACING, 0.65);
+        // So may a slot of up to two cells: a solid counts as being in every cell that it touches.
+        let bridged = ground.bridged(2.0 * baked.world.grid().cell());
+        let may_fit = |radius| {
+            let [drawn, bridged] = [&ground, &bridged].map(|it| it.fits(radius, 0.65));
+            Vec::from_iter(drawn.into_iter().zip(bridged).map(|(a, b)| a || b))
+        };
+        let perhaps = ground.islands(&may_fit(radius - SPACING));
+        let may_pass = may_fit(radius - LEG_SLACK - SPACING);
         let roomy = Vec::from_iter((0..surely.len()).filter(|&at| surely[at].is_some()));
         for _ in 0..150 {
             let [a, b] = [0; 2].map(|_| dice.pick(&roomy));
@@ -134,7 +140,8 @@ fn what_can_be_reached_agrees_with_a_continuous_oracle() {
                 assert!(may_pass[ground.index(point)], "{point:?} is too near an edge");
             }
         }
-    });
+    };
+    for_seeds(14, check);
     let [shut, open] = *answers.lock().unwrap();
     assert!(shut > open / 10 && open > shut / 10, "{shut} pairs have no way, and {open} have one");
 }
