@@ -60,12 +60,7 @@ impl<'a> EdgeFinder<'a> {
 
     /// Finds the edges beside an open span. Returns whether it is on the rim.
     pub(super) fn find(&mut self, column: Column, span: usize) -> bool {
-        let (open, lattice) = (self.open, self.open.lattice);
-        // Diagonals matter only on squares, where two cells can touch at just a corner.
-        let beside =
-            lattice.directions().filter(|way| lattice == Lattice::Square || !way.is_long());
-        let blocked = beside.filter(|&way| open.level_neighbor(span, way).is_none());
-        let blocked: u16 = blocked.map(Direction::bit).sum();
+        let (open, lattice, blocked) = (self.open, self.open.lattice, self.blocked_ways(span));
         self.edges.clear();
         self.floors.clear();
         if blocked == 0 {
@@ -77,6 +72,7 @@ impl<'a> EdgeFinder<'a> {
         if is_drawn {
             self.gather_floors(column);
             self.find_ledges(column);
+            self.find_inner_ledges(column, span);
         }
         for way in Direction::each(blocked) {
             let beside = lattice.neighbor(column, way);
@@ -93,6 +89,30 @@ impl<'a> EdgeFinder<'a> {
             }
         }
         true
+    }
+
+    /// A bit for each direction in which an open span has no level neighbour.
+    fn blocked_ways(&self, span: usize) -> u16 {
+        let (open, lattice) = (self.open, self.open.lattice);
+        // Diagonals matter only on squares, where two cells can touch at just a corner.
+        let beside =
+            lattice.directions().filter(|way| lattice == Lattice::Square || !way.is_long());
+        beside.filter(|&way| open.level_neighbor(span, way).is_none()).map(Direction::bit).sum()
+    }
+
+    /// Finds the ledges in the columns beside a rim that are not on the rim themselves. The tip of
+    /// an inside corner can lie there, since every cell around it touches the floor.
+    fn find_inner_ledges(&mut self, column: Column, span: usize) {
+        if self.open_edges.is_empty() {
+            return;
+        }
+        for way in self.open.short_directions() {
+            let (beside, next) =
+                (self.open.lattice.neighbor(column, way), self.open.level_step(span, way));
+            if next.is_some_and(|next| self.blocked_ways(next) == 0) && self.is_drawn(beside) {
+                self.find_ledges(beside);
+            }
+        }
     }
 
     /// Whether a floor is under a point near the last rim, given from its centre in cells.

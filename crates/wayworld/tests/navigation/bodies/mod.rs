@@ -142,6 +142,8 @@ fn what_can_be_reached_agrees_with_a_continuous_oracle() {
         }
     };
     for_seeds(14, check);
+    // A way passes an inside corner of a ledge, which points along the grid.
+    check(20);
     let [shut, open] = *answers.lock().unwrap();
     assert!(shut > open / 10 && open > shut / 10, "{shut} pairs have no way, and {open} have one");
 }
