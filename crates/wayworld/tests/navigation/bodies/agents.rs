@@ -40,8 +40,10 @@ fn furnish(world: &mut Navigator, dice: &mut Dice, scene: &Scene) {
     }
     world.paint(around(any_point(dice, scene), 1.5), 3.0).unwrap();
     let [from, to] = [0; 2].map(|_| any_point(dice, scene));
+    // Walks are measured by their time, so the jump must last as long as a walk of its cost.
+    let jump = Link::new(LinkKind::Jump, from, to).with_cost(12.0).with_seconds(12.0 * 0.2 / 8.0);
     // A point in a wall has no node, and the estate then goes without a link.
-    _ = world.add_link(Link::new(LinkKind::Jump, from, to).with_cost(12.0));
+    _ = world.add_link(jump);
     world.commit().unwrap();
 }
 
