@@ -3,7 +3,7 @@
 /// A loaded node in 64 bits: its region's slot, its chunk's Morton code, its cell in the chunk,
 /// its sheet (which of the column's floors it is), its body and a generation.
 ///
-/// An id goes stale when its region unloads or its chunk is baked again, and is then refused.
+/// An id goes stale when its region unloads or a bake changes its chunk, and is then refused.
 /// Keep a [`Place`](super::Place) to name a node for longer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId(u64);
