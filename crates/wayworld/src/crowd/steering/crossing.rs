@@ -1,7 +1,7 @@
 //! Discs on links. A disc waits at the start for its turn, and is then drawn by its agent's
 //! `Motion`.
 
-use super::detour::wait_at_link;
+use super::detour::{rejoin, wait_at_link};
 use super::reports::{ReportContext, stance};
 use crate::crowd::agents::Agents;
 use crate::crowd::clock::MOMENTS;
@@ -52,7 +52,8 @@ pub(super) fn approach(context: &mut ReportContext<'_>, walk: &Walk<'_>, index: 
     if gap > reach || must_wait {
         return;
     } else if rise > size.height.into() {
-        return context.agents.search_again(index);
+        // It has cut a corner onto another floor. Unless that counts as a loss, it does so again.
+        return rejoin(context, walk, index);
     } else if let Some(by) =
         context.agents.discs.fixed_at(stance(walk, end.place), size.core(), index)
     {
