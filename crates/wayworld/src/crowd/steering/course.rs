@@ -3,7 +3,7 @@
 //! one that nears a bend aims a little past it, which rounds the corner.
 
 use super::step::{Member, Report};
-use crate::base::space::{Grid, Place};
+use crate::base::space::{Direction, Grid, Place, SHORT_DIRECTIONS};
 use crate::crowd::StuckReason;
 use crate::crowd::agents::{AgentState, Plan, Task};
 use crate::crowd::discs::{
@@ -11,7 +11,7 @@ use crate::crowd::discs::{
 };
 use crate::crowd::motion::{CENTERED, point};
 use crate::crowd::moves::Move;
-use crate::navigation::search::{Walk, Waypoint, fit_point, fitted_offset};
+use crate::navigation::search::{Cursor, Walk, Waypoint, fit_point, fitted_offset};
 
 /// A disc aims at most this many nodes ahead.
 const MAX_LEG_NODES: usize = 256;
@@ -244,9 +244,36 @@ pub(super) fn advance(member: &mut Member<'_, '_>) {
         if !(needs_aim && has_passed_any) {
             break;
         }
-        member.walk().inspect(|walk| choose_aim(member, walk));
+        let (Some(walk), old) = (member.walk(), member.disc.course) else { break };
+        choose_aim(member, &walk);
+        // A runner looks so far ahead that its next aim may be round the end of a wall.
+        let may_wait = beyond == Beyond::Bend && left > 1 && member.disc.is_alone;
+        if may_wait && is_aim_hidden(member, &walk) {
+            member.disc.course = old;
+            break;
+        }
     }
     note_progress(member);
+}
+
+/// Whether a wall hides a disc's aim, or the start of a long stretch that leads there.
+fn is_aim_hidden(Member { disc, agent, step, .. }: &Member<'_, '_>, walk: &Walk<'_>) -> bool {
+    let to_aim = agent.path.len() - disc.course.nodes_after as usize;
+    let node = agent.path.places().take(to_aim.min(2 * look_ahead_nodes(disc, &step.grid))).last();
+    node.is_some_and(|node| !leads_straight(walk, disc.floor.place, node))
+}
+
+/// Whether steps that each get nearer lead from one node to another.
+fn leads_straight(walk: &Walk<'_>, from: Place, to: Place) -> bool {
+    let gap = |at: &Cursor<'_>| {
+        Vector::from(walk.lattice().displacement(at.column(), to.column())).length()
+    };
+    let mut nodes = std::iter::successors(walk.locate(from).found(), |at| {
+        let steps = Direction::each(at.slot.exits() & SHORT_DIRECTIONS);
+        let ends = steps.filter_map(|direction| Some(walk.step(at, direction).found()?.0));
+        ends.filter(|it| gap(it) < gap(at)).min_by(|a, b| gap(a).total_cmp(&gap(b)))
+    });
+    nodes.any(|at| at.place() == to)
 }
 
 pub(super) fn note_progress(member: &mut Member<'_, '_>) {

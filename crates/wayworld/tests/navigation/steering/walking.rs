@@ -47,40 +47,46 @@ fn a_lone_walker_rounds_corners_at_a_steady_speed_and_arrives_exactly() {
 
 #[test]
 fn a_disc_gets_wherever_a_path_leads_among_stairs_ramps_and_drops() {
-    for_seeds(16, |seed| {
-        let dice = &mut Dice(seed);
-        let body = human().with_drop(dice.pick(&[0.45, 1.5]));
-        let mut stage = Stage::with(seed, estate(dice), [body], CrowdSettings::default());
-        let mut any_point = |stage: &Stage| {
-            let [x, z] = [0; 2].map(|_| between(dice, 0.3, 9.7));
-            let tops = stage.scene.solids.iter().filter_map(|solid| solid.top_at([x, z]));
-            [x, tops.filter(|&top| top < 2.0).fold(0.0, f64::max), z]
-        };
-        let speed = [1.4, 1.4, 4.0, 0.8][seed as usize / 2 % 4];
-        let id = stage.spawn_as(any_point(&stage), |agent| agent.with_speed(speed));
-        for _ in 0..12 {
-            let (from, to, mut path) =
-                (stage.crowd.agent(id).unwrap().place(), any_point(&stage), Path::default());
-            let request = Request::new(from, stage.scene.to_world(to));
-            if stage.world.find_path(&request, &mut Search::default(), &mut path)
-                == Ok(Outcome::Found)
-            {
-                stage.go(id, to);
-                let seconds = stage.settle(60);
-                let end = stage.scene.to_scene(path.corners()[path.corners().len() - 1]);
-                assert!(
-                    apart(stage.position(id), end) < 0.35 && stage.status(id) == Status::Idle,
-                    "from {from} to {to:?}"
-                );
-                assert!(
-                    seconds < 1.3 * path.length() / speed + 2.0,
-                    "{seconds} s for {} m to {to:?}",
-                    path.length()
-                );
-            }
+    for_seeds(16, walk_an_estate);
+}
+
+#[test]
+fn a_runner_does_not_turn_before_the_end_of_a_wall() {
+    [21, 36].into_iter().for_each(walk_an_estate);
+}
+
+fn walk_an_estate(seed: u64) {
+    let dice = &mut Dice(seed);
+    let body = human().with_drop(dice.pick(&[0.45, 1.5]));
+    let mut stage = Stage::with(seed, estate(dice), [body], CrowdSettings::default());
+    let mut any_point = |stage: &Stage| {
+        let [x, z] = [0; 2].map(|_| between(dice, 0.3, 9.7));
+        let tops = stage.scene.solids.iter().filter_map(|solid| solid.top_at([x, z]));
+        [x, tops.filter(|&top| top < 2.0).fold(0.0, f64::max), z]
+    };
+    let speed = [1.4, 1.4, 4.0, 0.8][seed as usize / 2 % 4];
+    let id = stage.spawn_as(any_point(&stage), |agent| agent.with_speed(speed));
+    for _ in 0..12 {
+        let (from, to, mut path) =
+            (stage.crowd.agent(id).unwrap().place(), any_point(&stage), Path::default());
+        let request = Request::new(from, stage.scene.to_world(to));
+        if stage.world.find_path(&request, &mut Search::default(), &mut path) == Ok(Outcome::Found)
+        {
+            stage.go(id, to);
+            let seconds = stage.settle(60);
+            let end = stage.scene.to_scene(path.corners()[path.corners().len() - 1]);
+            assert!(
+                apart(stage.position(id), end) < 0.35 && stage.status(id) == Status::Idle,
+                "from {from} to {to:?}"
+            );
+            assert!(
+                seconds < 1.3 * path.length() / speed + 2.0,
+                "{seconds} s for {} m to {to:?}",
+                path.length()
+            );
         }
-        stage.assert_clear_of_walls();
-    });
+    }
+    stage.assert_clear_of_walls();
 }
 
 #[test]
