@@ -4,12 +4,14 @@
 //! stays within a sample of where the body fits. Only a position that the game writes may break
 //! that.
 
+use super::decide::MAX_GRAZE_GAIN;
 use super::plain;
 use super::step::{Member, Report};
 use crate::base::space::{CHUNK_SIDE, Column, Direction, Lattice, Place, SHORT_DIRECTIONS};
 use crate::crowd::agents::AgentState;
-use crate::crowd::discs::{Floor, Footroom, Leeway, Purpose, Size, Vector, is_narrow};
+use crate::crowd::discs::{Disc, Floor, Footroom, Leeway, Purpose, Size, Vector, is_narrow};
 use crate::navigation::bake::Width;
+use crate::navigation::graph::Sample;
 use crate::navigation::search::{Cursor, Walk, fit_point, resolve};
 use crate::navigation::tables::Lookup;
 
@@ -26,6 +28,8 @@ const HEX_INSET_CELLS: f32 = 0.25;
 const MAX_CATCH_UP_STEPS: usize = 32;
 /// A step up or a drop is smoothed over about this time.
 const SETTLE_SECONDS: f32 = 0.15;
+/// How often a move that grazes a wall is brought back to its length.
+const GRAZE_ROUNDS: usize = 3;
 
 /// Refreshes what a disc caches: its agent's settings, and the land around its node. Returns false
 /// if the node is unloaded or gone.
@@ -141,7 +145,7 @@ pub(super) fn travel(member: &mut Member<'_, '_>) -> bool {
     let (piece, mut is_hindered) = (shift * (1.0 / pieces as f32), false);
     for _ in (0..pieces).filter(|_| shift != Vector::ZERO) {
         let wanted = piece.added_to(member.disc.position);
-        let contained = member.disc.footroom.as_ref().and_then(|it| it.contain(wanted));
+        let contained = contain(member.disc, piece);
         let mut target = contained.map_or(wanted, |(target, _)| target);
         let mut may_move = enter(member, column_under(member, target));
         // A wide body may stray over a cell that has no node. A narrow one would be in a wall
@@ -171,6 +175,25 @@ pub(super) fn travel(member: &mut Member<'_, '_>) -> bool {
     disc.floor.lag = eased.copysign(disc.floor.lag);
     disc.position[1] = height_at(&disc.floor, disc.position) + f64::from(disc.floor.lag);
     disc.floor.place != first_place
+}
+
+/// Where a shift takes a disc within its footroom, and the open sample there. The jagged outline
+/// would slow or fling a lone walker that grazes it, so that move is brought back to its length.
+#[inline]
+fn contain(disc: &Disc, shift: Vector) -> Option<([f64; 3], Sample)> {
+    let (footroom, wanted) = (disc.footroom.as_ref()?, shift.added_to(disc.position));
+    let mut contained = footroom.contain(wanted)?;
+    if contained.0 != wanted && disc.is_alone && disc.purpose == Purpose::Travel {
+        for _ in 0..GRAZE_ROUNDS {
+            let moved = Vector::between(disc.position, contained.0);
+            if MAX_GRAZE_GAIN * moved.length() < shift.length() {
+                break;
+            }
+            contained =
+                footroom.contain((moved.unit() * shift.length()).added_to(disc.position))?;
+        }
+    }
+    Some(contained)
 }
 
 /// Moves a disc's node to `column`, which is its own or a neighbour. False if it can't step there.

@@ -16,33 +16,38 @@ use crate::harness::{Dice, for_seeds};
 
 #[test]
 fn a_lone_walker_rounds_corners_at_a_steady_speed_and_arrives_exactly() {
-    for_seeds(12, |seed| {
-        let walls = [
-            wall([-3.0, -2.8], [-6.0, 1.0]),
-            wall([0.0, 1.0], [-1.0, 6.0]),
-            wall([4.0, 4.2], [-6.0, 2.0]),
-        ];
-        let mut stage = Stage::new(seed, [&[floor(8.0, 6.0)], &walls[..]].concat());
-        let goal = [6.513, 0.0, -2.277];
-        let id = stage.send([-6.0, 0.0, -3.0], goal);
-        stage.settle(30);
-        stage.assert_rests_at(id, goal, 1e-6);
-        stage.assert_clear_of_walls();
-        assert_eq!(stage.count(|kind| *kind == AgentEventKind::Arrived), 1);
-        let (track, speeds) = (&stage.tracks[0], stage.speeds(id));
-        for (point, speed) in
-            track.iter().zip(&speeds).skip(10).filter(|it| apart(*it.0, goal) > 0.8)
-        {
-            assert!((speed / 1.4 - 1.0).abs() < 0.02, "{speed} at {point:?}");
-        }
-        let mut accelerations = Vec::from_iter(track.windows(3).map(|points| {
-            let ends = [0, 1, 2].map(|it| points[0][it] + points[2][it]);
-            400.0 * apart(ends, points[1].map(|it| 2.0 * it))
-        }));
-        accelerations.sort_by(f64::total_cmp);
-        let p99 = accelerations[accelerations.len() * 99 / 100];
-        assert!(p99 < 6.0, "{p99} m/s²");
-    });
+    for_seeds(12, round_corners);
+}
+
+#[test]
+fn a_lone_walker_that_grazes_a_corner_keeps_its_speed() {
+    [27, 39].into_iter().for_each(round_corners);
+}
+
+fn round_corners(seed: u64) {
+    let walls = [
+        wall([-3.0, -2.8], [-6.0, 1.0]),
+        wall([0.0, 1.0], [-1.0, 6.0]),
+        wall([4.0, 4.2], [-6.0, 2.0]),
+    ];
+    let mut stage = Stage::new(seed, [&[floor(8.0, 6.0)], &walls[..]].concat());
+    let goal = [6.513, 0.0, -2.277];
+    let id = stage.send([-6.0, 0.0, -3.0], goal);
+    stage.settle(30);
+    stage.assert_rests_at(id, goal, 1e-6);
+    stage.assert_clear_of_walls();
+    assert_eq!(stage.count(|kind| *kind == AgentEventKind::Arrived), 1);
+    let (track, speeds) = (&stage.tracks[0], stage.speeds(id));
+    for (point, speed) in track.iter().zip(&speeds).skip(10).filter(|it| apart(*it.0, goal) > 0.8) {
+        assert!((speed / 1.4 - 1.0).abs() < 0.02, "{speed} at {point:?}");
+    }
+    let mut accelerations = Vec::from_iter(track.windows(3).map(|points| {
+        let ends = [0, 1, 2].map(|it| points[0][it] + points[2][it]);
+        400.0 * apart(ends, points[1].map(|it| 2.0 * it))
+    }));
+    accelerations.sort_by(f64::total_cmp);
+    let p99 = accelerations[accelerations.len() * 99 / 100];
+    assert!(p99 < 6.0, "{p99} m/s²");
 }
 
 #[test]
