@@ -37,7 +37,8 @@ fn discs_on_different_floors_ignore_each_other() {
 fn two_who_meet_in_the_open_pass_without_touching_or_stopping() {
     for_seeds(24, |seed| {
         let mut stage = Stage::new(seed, vec![floor(8.0, 8.0)]);
-        let (angle, aside) = ((seed % 6) as f64 * 0.45, (seed / 6) as f64 * 0.3 - 0.45);
+        // A larger offset would miss the other, and in the end the floor.
+        let (angle, aside) = ((seed % 6) as f64 * 0.45, (seed / 6 % 4) as f64 * 0.3 - 0.45);
         let along = |x: f64| [x * angle.cos(), 0.0, x * angle.sin() + aside];
         let ids =
             [stage.send([-6.0, 0.0, 0.0], [6.0, 0.0, 0.0]), stage.send(along(6.0), along(-6.0))];
