@@ -21,7 +21,7 @@ fn a_lone_walker_rounds_corners_at_a_steady_speed_and_arrives_exactly() {
 
 #[test]
 fn a_lone_walker_that_grazes_a_corner_keeps_its_speed() {
-    [27, 39].into_iter().for_each(round_corners);
+    [27, 33, 39].into_iter().for_each(round_corners);
 }
 
 fn round_corners(seed: u64) {
