@@ -364,7 +364,8 @@ impl View {
         Ok(None)
     }
 
-    /// The node nearest to a point in world units, on the point's own side of floors and walls.
+    /// The node nearest to a point in world units, on the point's own side of floors and walls. A
+    /// point that lies on a node's sloping floor gets that node, even if another is nearer.
     ///
     /// | It looks | How far |
     /// |---|---|
