@@ -3,6 +3,7 @@
 
 use super::avoidance::{self, Neighbor, Sighted};
 use super::contacts::Contacts;
+use super::ground::MAX_GRAZE_GAIN;
 use super::ground::START_SECONDS;
 use super::prepare::is_at_last_node;
 use super::right_of_way::{self, IDLER_CLAIM};
@@ -30,8 +31,6 @@ const MIN_EFFORT: f32 = 0.1;
 const CRUSH_RADII: f32 = 0.15;
 /// A disc that is this share of its radius into another is crushed.
 const CRUSHED_RADII: f32 = 0.1;
-/// The largest factor by which a disc regains the speed that it lost by grazing a wall.
-pub(super) const MAX_GRAZE_GAIN: f32 = 1.25;
 /// A disc backs off at this share of its speed. An idler that only makes room is slower.
 const RETREAT_SHARE: f32 = 0.9;
 const SHUFFLE_SHARE: f32 = 0.35;

@@ -4,7 +4,6 @@
 //! stays within a sample of where the body fits. Only a position that the game writes may break
 //! that.
 
-use super::decide::MAX_GRAZE_GAIN;
 use super::plain;
 use super::step::{Member, Report};
 use crate::base::space::{CHUNK_SIDE, Column, Direction, Lattice, Place, SHORT_DIRECTIONS};
@@ -28,6 +27,8 @@ const HEX_INSET_CELLS: f32 = 0.25;
 const MAX_CATCH_UP_STEPS: usize = 32;
 /// A step up or a drop is smoothed over about this time.
 const SETTLE_SECONDS: f32 = 0.15;
+/// The largest factor by which a disc regains the speed that it lost by grazing a wall.
+pub(super) const MAX_GRAZE_GAIN: f32 = 1.25;
 /// How often a move that grazes a wall is brought back to its length.
 const GRAZE_ROUNDS: usize = 3;
 
